@@ -1,0 +1,2 @@
+//! A task supervisor for embassy firmware.
+#![no_std]
