@@ -1,8 +1,25 @@
 //! The macros behind `chancery` and `chancery-sim`. Use them through those crates.
 
+mod expand;
 mod sim_test;
 
 use proc_macro::TokenStream;
+
+/// The body of `supervisor_graph!`. Takes `[runtime path] ["feature" ..]`, then the graph.
+#[proc_macro]
+pub fn graph(input: TokenStream) -> TokenStream {
+    expand::graph(input.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// The second step of `supervisor_graph!` for a graph that uses `#[cfg]`.
+#[proc_macro_derive(GraphWithCfg, attributes(chancery_graph))]
+pub fn graph_with_cfg(probe: TokenStream) -> TokenStream {
+    expand::graph_with_cfg(probe.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
 
 /// Runs an `async fn(Sim)` as a test, in virtual time and in a process of its own.
 #[proc_macro_attribute]
