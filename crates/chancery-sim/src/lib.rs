@@ -20,6 +20,7 @@
 //! that links it must not link another of any of them.
 
 mod clock;
+mod cpu;
 mod critical;
 mod executor;
 mod isolation;

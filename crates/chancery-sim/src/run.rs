@@ -73,21 +73,27 @@ fn run_to_end<T>(machine: &Machine, body: &JoinHandle<T>) -> T {
         if let Some(output) = body.take_output() {
             return output;
         }
-        if machine.step_another_core() {
-            continue;
-        }
-        match machine.idle_waiters.release_one(now()) {
-            Some(waker) => machine.wake(waker),
-            None => machine.advance_to(next_event(machine)),
+        if !machine.step() {
+            await_next_event(machine);
         }
     }
 }
 
-fn next_event(machine: &Machine) -> Instant {
+/// What happens when no core can go on at this instant.
+fn await_next_event(machine: &Machine) {
+    let burn_end: Option<Instant> = machine.scheduler.next_burn_end();
+    // A burning core is not idle, so those who wait for idleness come after it.
+    if burn_end.is_none()
+        && let Some(waker) = machine.idle_waiters.release_one(now())
+    {
+        return machine.wake(waker);
+    }
+    let other: Option<Instant> = burn_end.or_else(|| machine.idle_waiters.next_deadline());
     let timer: Option<Instant> = machine.timers.next_deadline();
-    let waiter: Option<Instant> = machine.idle_waiters.next_deadline();
-    let earliest: Option<Instant> = timer.into_iter().chain(waiter).min();
-    earliest.expect("deadlock: the body has not finished, no task can run and no timer is set")
+    let Some(earliest) = timer.into_iter().chain(other).min() else {
+        panic!("deadlock: the body has not finished, no task can run and no timer is set");
+    };
+    machine.advance_to(earliest);
 }
 
 fn report_failure(machine: &Machine) {

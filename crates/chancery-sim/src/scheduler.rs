@@ -1,4 +1,4 @@
-//! Decides which executor runs. Preemption and parallel cores are both nested calls on one stack.
+//! Decides which executor runs. Cores take turns, and on each core preemption is a nested call.
 
 use std::cell::{Cell, Ref, RefCell};
 use std::ptr;
@@ -7,6 +7,7 @@ use embassy_executor::raw;
 use embassy_time::{Duration, Instant};
 
 use crate::clock::now;
+use crate::cpu::{Core, Pause};
 use crate::critical::in_critical_section;
 use crate::executor::Executor;
 use crate::machine::Machine;
@@ -18,14 +19,6 @@ pub(crate) enum Level {
     Thread,
     Tier(u8),
     Interrupt,
-}
-
-struct Core {
-    index: usize,
-    level: Cell<Level>,
-    /// Grows by the time for which the code now running on this core is preempted.
-    preempted: Cell<Duration>,
-    executors: RefCell<Vec<&'static ExecutorState>>,
 }
 
 pub(crate) struct ExecutorState {
@@ -46,7 +39,7 @@ impl ExecutorState {
 #[derive(Default)]
 pub(crate) struct Scheduler {
     cores: RefCell<Vec<&'static Core>>,
-    /// The core whose code is on top of the stack; none between passes.
+    /// The core that has the host thread; none while the main loop has it.
     running: Cell<Option<&'static Core>>,
     /// Where in `cores` the round robin goes on.
     next_turn: Cell<usize>,
@@ -90,17 +83,21 @@ impl Scheduler {
         self.crashed.get()
     }
 
+    /// When the first of the burns in progress ends.
+    pub(crate) fn next_burn_end(&self) -> Option<Instant> {
+        let burn_end = |core: &&Core| match core.pause.get() {
+            Pause::BurningUntil(end) => Some(end),
+            Pause::BetweenPasses | Pause::GivingWay => None,
+        };
+        self.cores.borrow().iter().filter_map(burn_end).min()
+    }
+
     fn core(&self, index: usize) -> &'static Core {
         let mut cores = self.cores.borrow_mut();
         if let Some(core) = cores.iter().find(|core| core.index == index) {
             return core;
         }
-        let core: &'static Core = Box::leak(Box::new(Core {
-            index,
-            level: Cell::new(Level::Idle),
-            preempted: Cell::new(Duration::MIN),
-            executors: RefCell::default(),
-        }));
+        let core: &'static Core = Box::leak(Box::new(Core::new(index)));
         cores.push(core);
         core
     }
@@ -128,7 +125,6 @@ impl Scheduler {
 
     /// Runs `code` on `core` at `level`, on top of whatever that core was doing.
     fn run_at<T>(&self, core: &'static Core, level: Level, code: impl FnOnce() -> T) -> T {
-        let outer_core: Option<&'static Core> = self.running.replace(Some(core));
         let outer_level: Level = core.level.replace(level);
         let preempted_before: Duration = core.preempted.get();
         let began: Instant = now();
@@ -139,7 +135,6 @@ impl Scheduler {
 
         core.preempted.set(preempted_before + (now() - began));
         core.level.set(outer_level);
-        self.running.set(outer_core);
         output
     }
 }
@@ -154,23 +149,31 @@ impl Drop for CrashGuard<'_> {
 }
 
 impl Machine {
-    /// Runs one pass on a core other than the caller's. Returns whether any had work.
-    pub(crate) fn step_another_core(&self) -> bool {
-        let Some(executor) = self.choose_among_other_cores() else {
+    /// Gives one core a turn. Returns whether any could use it.
+    pub(crate) fn step(&self) -> bool {
+        let Some(core) = self.choose_core() else {
             return false;
         };
-        self.run_pass(executor);
-        // That pass may have pended a tier of the caller's core.
-        self.preempt();
+        self.scheduler.running.set(Some(core));
+        core.resume();
+        self.scheduler.running.set(None);
         true
     }
 
-    pub(crate) fn leave_critical_section(&self) {
-        self.preempt();
-        if self.scheduler.running.get().is_some() {
-            // One pass more at each toss of a coin: any depth of race can happen, and it ends.
-            while self.dice.roll(2) == Some(0) && self.step_another_core() {}
+    pub(crate) fn run_next_pass(&self, core: &Core) {
+        if let Some(executor) = self.runnable_on(core) {
+            self.run_pass(executor);
         }
+    }
+
+    pub(crate) fn leave_critical_section(&self) {
+        if let Some(core) = self.scheduler.running.get()
+            && self.dice.seed().is_some()
+            && self.scheduler.may_switch()
+        {
+            core.suspend(Pause::GivingWay);
+        }
+        self.preempt();
     }
 
     #[track_caller]
@@ -195,10 +198,12 @@ impl Machine {
         let own_time = || -> Instant { now() - core.preempted.get() };
         let done: Instant = own_time().saturating_add(duration);
         while own_time() < done {
-            if !self.step_another_core() {
-                let end: Instant = now().saturating_add(done - own_time());
-                let timer: Option<Instant> = self.timers.next_deadline();
-                self.advance_to(timer.map_or(end, |timer| timer.min(end)));
+            let end: Instant = now().saturating_add(done - own_time());
+            if self.scheduler.may_switch() {
+                core.suspend(Pause::BurningUntil(end));
+                self.preempt();
+            } else {
+                self.advance_to(end);
             }
         }
     }
@@ -208,26 +213,33 @@ impl Machine {
         let Some(core) = self.scheduler.running.get() else {
             return;
         };
-        while let Some(executor) = self.runnable_on(core) {
-            self.run_pass(executor);
+        self.run_next_pass(core);
+        while self.runnable_on(core).is_some() {
+            // A tier that keeps waking itself may be waiting for another core.
+            core.suspend(Pause::GivingWay);
+            self.run_next_pass(core);
         }
     }
 
-    fn choose_among_other_cores(&self) -> Option<&'static ExecutorState> {
-        let scheduler: &Scheduler = &self.scheduler;
-        let cores: Ref<'_, Vec<&'static Core>> = scheduler.cores.borrow();
-        let first: usize = scheduler.next_turn.get();
-        let mut candidates = (first..first + cores.len())
-            .map(|turn| turn % cores.len())
-            .filter(|&turn| Some(cores[turn].index) != scheduler.running_core())
-            .filter_map(|turn| Some((turn, self.runnable_on(cores[turn])?)));
-        let choice: usize = match self.dice.seed() {
-            Some(_) => self.dice.roll(candidates.clone().count().max(1))?,
-            None => 0,
+    fn choose_core(&self) -> Option<&'static Core> {
+        let cores: Ref<'_, Vec<&'static Core>> = self.scheduler.cores.borrow();
+        let mut ready = (0..cores.len()).filter(|&turn| self.can_go_on(cores[turn]));
+        let first: usize = ready.clone().next()?;
+        let chosen: Option<usize> = match self.dice.roll(ready.clone().count()) {
+            Some(roll) => ready.nth(roll),
+            None => ready.find(|&turn| turn >= self.scheduler.next_turn.get()),
         };
-        let (turn, executor) = candidates.nth(choice)?;
-        scheduler.next_turn.set(turn + 1);
-        Some(executor)
+        let turn: usize = chosen.unwrap_or(first);
+        self.scheduler.next_turn.set(turn + 1);
+        Some(cores[turn])
+    }
+
+    fn can_go_on(&self, core: &Core) -> bool {
+        match core.pause.get() {
+            Pause::GivingWay => true,
+            Pause::BurningUntil(end) if end <= now() => true,
+            Pause::BurningUntil(_) | Pause::BetweenPasses => self.runnable_on(core).is_some(),
+        }
     }
 
     /// The highest executor of `core` that has work and outranks what that core is running.

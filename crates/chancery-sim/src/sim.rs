@@ -262,8 +262,7 @@ impl Sim {
 /// Keeps the caller's core busy for `duration`, as slow code in a poll or a `Drop` would.
 ///
 /// Timers fire meanwhile. Outside a critical section, other cores run and higher tiers preempt;
-/// time spent preempted does not count. If another core begins a burn during this one, this one
-/// cannot return before it.
+/// time spent preempted does not count.
 ///
 /// ```
 /// use embassy_time::{Duration, Timer};

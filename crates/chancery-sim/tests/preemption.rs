@@ -95,9 +95,28 @@ async fn nested_preemption_is_left_out_of_each_burn_once(sim: Sim) {
 
 #[chancery_sim::test]
 async fn cores_burn_in_parallel(sim: Sim) {
-    sim.core().spawn(async { burn_seconds(4) });
+    let [short, long] = [(1, 4), (2, 50)].map(|(core, seconds)| {
+        sim.nth_core(core).spawn(async move {
+            burn_seconds(seconds);
+            Instant::now().as_secs()
+        })
+    });
     burn_seconds(10);
     assert_eq!(Instant::now().as_secs(), 10);
+    sim.settle().await;
+    assert_eq!(Instant::now().as_secs(), 50);
+    assert_eq!((short.await, long.await), (4, 50));
+}
+
+#[chancery_sim::test]
+async fn a_tier_that_yields_does_not_starve_another_core(sim: Sim) {
+    let other = sim.core().spawn(async {});
+    let waiter = sim.tier(1).spawn(async move {
+        while !other.is_finished() {
+            yield_now().await;
+        }
+    });
+    assert!(waiter.is_finished());
 }
 
 #[chancery_sim::test]
@@ -166,14 +185,14 @@ async fn unseeded_cores_take_turns(sim: Sim) {
 #[chancery_sim::test]
 async fn seeds_give_varied_and_repeatable_races(sim: Sim) {
     let mut orders: BTreeSet<String> = BTreeSet::new();
-    for seed in 0..100 {
+    for seed in 0..200 {
         sim.shuffle(seed);
         let order: String = interleaving(sim).await;
         sim.shuffle(seed);
         assert_eq!(interleaving(sim).await, order, "seed {seed}");
         orders.insert(order);
     }
-    for start in ["aA", "bB", "abBA", "baAB", "abBbBA"] {
+    for start in ["aA", "bB", "abBA", "baAB", "abAB", "abBbBA"] {
         let found: bool = orders.iter().any(|order| order.starts_with(start));
         assert!(found, "{start} is not in {orders:?}");
     }
