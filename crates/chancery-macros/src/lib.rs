@@ -1,7 +1,16 @@
 //! The macros behind `chancery` and `chancery-sim`. Use them through those crates.
 
+mod ast;
+mod cfg;
+mod check;
+mod diagnostic;
 mod expand;
+mod generate;
+mod keyword;
+mod model;
+mod parse;
 mod sim_test;
+mod spelling;
 
 use proc_macro::TokenStream;
 

@@ -1,0 +1,80 @@
+//! The items of a graph: `node`, `pool`, `executor`, `profile` and the hooks.
+
+use syn::parse::ParseStream;
+use syn::{Ident, Token, token};
+
+use super::clause::clauses;
+use super::gated::{gated, list, names};
+use crate::ast::{Gated, Item, Unit};
+use crate::keyword::{ItemKind, Keyword};
+use crate::model::Mode;
+
+/// Parses one item and its `;`.
+pub(super) fn item(input: ParseStream) -> syn::Result<Gated<Item>> {
+    let item = gated(input, bare_item)?;
+    input.parse::<Token![;]>()?;
+    Ok(item)
+}
+
+fn bare_item(input: ParseStream) -> syn::Result<Item> {
+    if input.peek(Token![pub]) {
+        return Err(input.error("every item of a graph is public already; remove `pub`"));
+    }
+    let (kind, span) = ItemKind::parse(input)?;
+    match kind {
+        ItemKind::Node => unit(input, false),
+        ItemKind::Pool => unit(input, true),
+        ItemKind::Executor => Ok(Item::Executor(input.parse()?)),
+        ItemKind::Profile => Ok(Item::Profile {
+            ident: name_and_equals(input)?,
+            entries: names(input)?,
+        }),
+        ItemKind::Hook(hook) => {
+            input.parse::<Token![:]>()?;
+            let function = input.parse()?;
+            Ok(Item::Hook {
+                hook,
+                span,
+                function,
+            })
+        }
+    }
+}
+
+fn name_and_equals(input: ParseStream) -> syn::Result<Ident> {
+    let ident = input.parse()?;
+    input.parse::<Token![=]>()?;
+    Ok(ident)
+}
+
+fn unit(input: ParseStream, is_pool: bool) -> syn::Result<Item> {
+    let ident = name_and_equals(input)?;
+    let modes = if is_pool {
+        member_modes(input)?
+    } else if input.peek(token::Bracket) {
+        return Err(input.error("a node has one mode; for several members, declare a `pool`"));
+    } else {
+        vec![mode(input)?]
+    };
+    Ok(Item::Unit(Box::new(Unit {
+        ident,
+        is_pool,
+        modes,
+        clauses: clauses(input)?,
+    })))
+}
+
+fn member_modes(input: ParseStream) -> syn::Result<Vec<Mode>> {
+    const EXAMPLE: &str = "[Terminate, OnDemand]";
+    let brackets = input.span();
+    let modes = list(input, EXAMPLE, mode)?;
+    if modes.is_empty() {
+        let message = format!("this pool has no members; give a mode for each, as in `{EXAMPLE}`");
+        return Err(syn::Error::new(brackets, message));
+    }
+    Ok(modes)
+}
+
+fn mode(input: ParseStream) -> syn::Result<Mode> {
+    Mode::parse(input).map(|(mode, _)| mode)
+}
