@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    node NET = Pause, task: net, cancel;
+}
+
+fn main() {}

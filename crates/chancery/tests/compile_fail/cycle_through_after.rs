@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node NET = Terminate, after: [APP];
+    node APP = Terminate, deps: [NET];
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node NET = Terminate;
+    node NET = Pause;
+}
+
+fn main() {}

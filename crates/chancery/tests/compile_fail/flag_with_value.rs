@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    node NET = Terminate, disabled: true;
+}
+
+fn main() {}

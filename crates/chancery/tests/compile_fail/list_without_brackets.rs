@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node NET = Terminate, task: net;
+    node APP = Terminate, deps: NET;
+}
+
+fn main() {}

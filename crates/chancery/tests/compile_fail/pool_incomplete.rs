@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    pool HTTP = [Terminate, OnDemand];
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node NET = terminate;
+    node APP = Terminate, tsak: app;
+}
+
+fn main() {}

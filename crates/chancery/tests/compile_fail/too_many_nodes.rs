@@ -1,0 +1,40 @@
+chancery::supervisor_graph! {
+    pool HTTP = [
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+        Pause, Pause, Pause, Pause, Pause, Pause, Pause, Pause,
+    ],
+        task: worker, policy: Eager::new(), min: 1, max: 2;
+    node NET = Terminate;
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    nod NET = Terminate;
+}
+
+fn main() {}

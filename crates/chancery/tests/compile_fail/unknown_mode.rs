@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    node NET = Terminated;
+}
+
+fn main() {}

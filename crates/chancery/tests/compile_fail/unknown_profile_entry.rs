@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node LOGGER = Terminate;
+    profile NIGHT = [LOGER];
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    node NET = Terminate, ack_timeout: 2mins;
+}
+
+fn main() {}

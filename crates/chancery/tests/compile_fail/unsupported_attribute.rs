@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    #[inline]
+    node NET = Terminate;
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+chancery::supervisor_graph! {
+    pub node NET = Terminate;
+}
+
+fn main() {}
