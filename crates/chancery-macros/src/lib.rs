@@ -11,6 +11,8 @@ mod model;
 mod parse;
 mod sim_test;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 use proc_macro::TokenStream;
 
