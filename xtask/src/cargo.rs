@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 /// The root of the repository.
@@ -24,17 +24,21 @@ pub fn command(workspace: &str, subcommand: &str) -> Command {
     command
 }
 
-/// Runs `command` and returns its standard output. The error holds its standard error.
+/// Runs `command` and returns its standard output. The error holds its complaint.
 pub fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command
         .output()
         .with_context(|| format!("cannot run {program}"))?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr).trim_end()
-    );
+    if !output.status.success() {
+        // rustfmt complains on standard output.
+        let complaint = if output.stderr.is_empty() {
+            output.stdout
+        } else {
+            output.stderr
+        };
+        bail!("{}", String::from_utf8_lossy(&complaint).trim_end());
+    }
     Ok(String::from_utf8(output.stdout)?)
 }
 

@@ -1,8 +1,13 @@
-//! Chancery's developer commands. Each has a module; `cargo` and `emulator` are what they share.
+//! Chancery's developer commands. Each has a module; they share `cargo`, `emulator`, `firmware`
+//! and `tally`.
 
 mod bench;
 mod cargo;
 mod emulator;
+mod firmware;
+mod lint;
+mod qemu;
+mod tally;
 
 use std::process::ExitCode;
 
@@ -14,11 +19,17 @@ use clap::Parser;
 enum Command {
     /// Measures Chancery beside hand-spawned tasks and embassy-supervisor, on QEMU.
     Bench(bench::Options),
+    /// Runs rustfmt and Clippy on the firmware and the benchmark.
+    Lint,
+    /// Builds the firmware tests and runs them on QEMU.
+    Qemu(qemu::Options),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Bench(options) => bench::run(&options),
+        Command::Lint => lint::run(),
+        Command::Qemu(options) => qemu::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -123,6 +123,7 @@ pub fn run(qemu: &mut Command) -> Result<Vec<Window>> {
         Ending::Exited(1) => "it panicked, or QEMU refused it",
         Ending::Exited(2) => "more workers started or stopped than the script expects",
         Ending::Exited(3) => "fewer workers started or stopped than the script expects",
+        Ending::Exited(4) => "it ran for longer than its cycle counter can measure",
         Ending::Exited(_) | Ending::Signalled => "QEMU crashed",
         Ending::TimedOut => "it did not end in time",
     };

@@ -1,9 +1,9 @@
 //! Board support for QEMU's mps2-an385, a Cortex-M3. The program brings its own executor.
 #![no_std]
 
-use board_common::Irq;
 use board_common::clock::{Clock, Timers};
 use board_common::cmsdk::TimerPair;
+use board_common::{Irq, Register};
 use cortex_m::peripheral::NVIC;
 use cortex_m_rt::{ExceptionFrame, exception};
 
@@ -27,6 +27,13 @@ pub fn init() {
 #[inline(always)]
 pub fn cycles() -> u32 {
     TIMERS.count()
+}
+
+/// Whether [`cycles`] is still below its first wrap, which comes 171 s after reset.
+pub fn cycles_have_not_wrapped() -> bool {
+    // SAFETY: the FPGA's count of seconds.
+    const SECONDS: Register = unsafe { Register::at(0x4002_8010) };
+    SECONDS.read() < 171
 }
 
 #[exception]
