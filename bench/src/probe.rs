@@ -9,12 +9,13 @@ use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use core::task::{Context, Poll};
 
 use board_common::host;
-use board_mps2_an385::cycles;
+use board_mps2_an385::{cycles, cycles_have_not_wrapped};
 use critical_section::Mutex;
 use embassy_sync::waitqueue::AtomicWaker;
 
 const EXIT_TOO_MUCH_WORK: u32 = 2;
 const EXIT_TOO_LITTLE_WORK: u32 = 3;
+const EXIT_COUNTER_WRAPPED: u32 = 4;
 
 /// How often a window may put the core to sleep. Its workers have stalled if it takes more.
 const MOST_SLEEPS: u32 = 2_000;
@@ -137,6 +138,7 @@ pub fn on_idle() {
 fn report(closed_at: u32) {
     let exact = STARTS.get() == EXPECTED_STARTS.get() && STOPS.get() == EXPECTED_STOPS.get();
     check(exact, EXIT_TOO_MUCH_WORK);
+    check(cycles_have_not_wrapped(), EXIT_COUNTER_WRAPPED);
     STARTS.set(0);
     STOPS.set(0);
     CLOSED_AT.set(closed_at);
