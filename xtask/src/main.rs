@@ -5,6 +5,7 @@ mod bench;
 mod cargo;
 mod emulator;
 mod firmware;
+mod gateway;
 mod lint;
 mod qemu;
 mod tally;
@@ -19,6 +20,13 @@ use clap::Parser;
 enum Command {
     /// Measures Chancery beside hand-spawned tasks and embassy-supervisor, on QEMU.
     Bench(bench::Options),
+    /// Runs the reference gateway, and prints its address.
+    Demo(gateway::demo::Options),
+    /// Tests the reference gateway from outside, on QEMU.
+    E2e(gateway::Selection),
+    /// Builds, signs, tests and measures the reference gateway.
+    #[command(subcommand)]
+    Gateway(gateway::Command),
     /// Runs rustfmt and Clippy on the firmware and the benchmark.
     Lint,
     /// Builds the firmware tests and runs them on QEMU.
@@ -28,6 +36,9 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Bench(options) => bench::run(&options),
+        Command::Demo(options) => gateway::demo::run(&options),
+        Command::E2e(selection) => gateway::e2e(&selection),
+        Command::Gateway(command) => gateway::run(&command),
         Command::Lint => lint::run(),
         Command::Qemu(options) => qemu::run(&options),
     };
