@@ -70,6 +70,7 @@ pub(crate) enum ItemKind {
 pub(crate) enum Hook {
     OnEvent,
     OnFatal,
+    CrashRecord,
 }
 
 impl Keyword for ItemKind {
@@ -81,6 +82,7 @@ impl Keyword for ItemKind {
         ("profile", Self::Profile),
         ("on_event", Self::Hook(Hook::OnEvent)),
         ("on_fatal", Self::Hook(Hook::OnFatal)),
+        ("crash_record", Self::Hook(Hook::CrashRecord)),
     ];
 }
 

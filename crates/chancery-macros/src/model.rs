@@ -33,6 +33,7 @@ pub(crate) struct Graph {
     pub profiles: Vec<Profile>,
     pub on_event: Option<Expr>,
     pub on_fatal: Option<Expr>,
+    pub crash_record: Option<Expr>,
 }
 
 pub(crate) struct Node {

@@ -3,6 +3,7 @@
 mod assemble;
 mod clauses;
 mod edges;
+mod limits;
 mod names;
 mod order;
 mod pool;
@@ -12,6 +13,7 @@ mod slots;
 use syn::Expr;
 
 use self::scope::Scope;
+pub(crate) use self::scope::display_name;
 use crate::ast::{self, Item};
 use crate::diagnostic::Errors;
 use crate::keyword::{Hook, ItemKind, Keyword};
@@ -44,7 +46,12 @@ pub(crate) fn graph(written: &ast::Graph) -> syn::Result<model::Graph> {
         profiles: assemble::profiles(&scope, &mut errors),
         on_event: hook(written, Hook::OnEvent, &mut errors),
         on_fatal: hook(written, Hook::OnFatal, &mut errors),
+        crash_record: hook(written, Hook::CrashRecord, &mut errors),
     };
+    errors.finish()?;
+    // Only now are the model's indices sure to be good.
+    let mut errors = Errors::default();
+    limits::check(&graph, &mut errors);
     errors.finish()?;
     Ok(graph)
 }

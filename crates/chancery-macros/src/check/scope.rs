@@ -35,15 +35,18 @@ pub(super) struct Unit<'a> {
 impl Unit<'_> {
     /// The value of `TaskNode::name` for the member at `position`, or for the node.
     pub fn display_name(&self, position: usize) -> String {
-        let name = name_of(&self.written.ident)
-            .to_lowercase()
-            .replace('_', "-");
+        let name = display_name(&self.written.ident);
         if self.written.is_pool {
             format!("{name}{position}")
         } else {
             name
         }
     }
+}
+
+/// What a static is called at run time.
+pub(crate) fn display_name(ident: &Ident) -> String {
+    name_of(ident).to_lowercase().replace('_', "-")
 }
 
 /// What an identifier is compared by: `r#A` and `A` are one name.

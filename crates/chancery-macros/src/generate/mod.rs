@@ -1,9 +1,27 @@
 //! Turns a checked graph into items.
+//!
+//! Besides the statics that users name, it emits three private items. Everything else is nested in
+//! the plan's initialiser, where the runtime's internals are imported as `__chancery`.
+
+mod clauses;
+mod extras;
+mod layout;
+mod plan;
+mod quantity;
+mod spawn;
+mod statics;
+mod traits;
 
 use proc_macro2::TokenStream;
+use quote::quote;
 
+use self::layout::Layout;
 use crate::model;
 
-pub(crate) fn graph(_graph: &model::Graph) -> TokenStream {
-    TokenStream::new()
+pub(crate) fn graph(graph: &model::Graph) -> TokenStream {
+    let layout = Layout::new(graph);
+    let statics = statics::all(&layout);
+    let traits = traits::table(&layout);
+    let plan = plan::plan(&layout);
+    quote! { #statics #traits #plan }
 }

@@ -1,0 +1,137 @@
+//! How each node's task comes to be: its shell, and the function that spawns it.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::layout::{Layout, Row, number, place};
+use crate::model::{Body, Call, Node, SlotKind};
+
+/// Members share their pool's.
+fn shell_name(node: &Node) -> Ident {
+    format_ident!("__shell_{}", node.ident, span = Span::call_site())
+}
+
+/// The embassy task that hosts a `task:` worker. Nothing for any other node, or a later member.
+pub(super) fn shell(layout: &Layout<'_>, row: &Row<'_>) -> Option<TokenStream> {
+    let node = row.node;
+    let Body::Worker(call) = &node.clauses.body else {
+        return None;
+    };
+    let krate = &layout.graph.krate;
+    let (parameter, own_node, copies) = match node.member {
+        Some(member) if member.position > 0 => return None,
+        Some(member) => {
+            let copies = layout.graph.pools[member.pool].members.len();
+            (
+                quote!(__member: &'static #krate::TaskNode),
+                quote!(__member),
+                copies,
+            )
+        }
+        None => {
+            let ident = &node.ident;
+            (quote!(), quote!(&#ident), 1)
+        }
+    };
+    let (name, copies, run) = (shell_name(node), number(copies), run(layout, node, call));
+    // Spanned, so that a worker of the wrong kind is what the error points at.
+    let span = call.function.span().resolved_at(Span::call_site());
+    let shell = quote_spanned! {span=>
+        __chancery::shell::<__GRAPH_TRAITS, _, _, _>(move || #own_node, |__node| #run).judged_by(
+            |__node, __error| {
+                #[allow(unused_imports)]
+                use __chancery::probe::*;
+                (&&&__chancery::Probe(__error)).log_error(__node);
+                (&&__chancery::Probe(__error)).error_code()
+            },
+        )
+    };
+    let function = match node.clauses.executor {
+        // Only the arguments of an `async fn` must be `Send`, so the worker may have any locals.
+        Some(_) => quote!(async fn #name(#parameter) { #shell.await }),
+        None => quote!(fn #name(#parameter) -> impl ::core::future::Future<Output = ()> { #shell }),
+    };
+    Some(quote! {
+        #[allow(non_snake_case)]
+        #[__chancery::embassy_executor::task(embassy_executor = __chancery::embassy_executor, pool_size = #copies)]
+        #function
+    })
+}
+
+/// An expression for the future of one run, given `__node`.
+fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
+    let (mut loans, mut checks, mut values, mut arguments) = (vec![], vec![], vec![], vec![]);
+    let starved = quote!(else { return __chancery::Supplied::Starved });
+    for (position, &slot) in node.clauses.resources.iter().enumerate() {
+        let slot = &layout.graph.slots[slot];
+        let ident = &slot.ident;
+        let place = match slot.per_member {
+            Some(_) => quote!(#ident[__node.pool_index().unwrap_or(0)]),
+            None => quote!(#ident),
+        };
+        let loan = format_ident!("__loan_{position}");
+        // A wrong parameter type is then reported at the resource.
+        let value = format_ident!(
+            "__value_{position}",
+            span = slot.ty.span().resolved_at(Span::call_site())
+        );
+        let some = quote!(::core::option::Option::Some(#value));
+        match slot.kind {
+            SlotKind::Lent => {
+                loans.push(quote!(let mut #loan = __chancery::Loan::new(&#place);));
+                checks.push(quote!(let #some = &mut *#loan #starved;));
+            }
+            SlotKind::Shared => checks.push(quote!(let #some = #place.get() #starved;)),
+            SlotKind::Consume => {
+                checks.push(quote!(let #loan = __chancery::Loan::new(&#place); let true = #loan.is_some() #starved;));
+                // Kept only once every resource is secured, so that a missing one loses no other.
+                values.push(quote!(let #some = #loan.keep() #starved;));
+            }
+        }
+        arguments.push(value);
+    }
+    let span = call.function.span().resolved_at(Span::call_site());
+    let own_node = (!node.clauses.settings.cancel).then(|| quote_spanned!(span=> __node,));
+    let (function, extras) = (&call.function, &call.extras);
+    let future = quote_spanned!(span=> #function(#own_node #(#arguments,)* #(#extras),*));
+    // Any other extra may borrow a temporary, which only an `async` block can keep.
+    let plain = |extra: &Expr| matches!(extra, Expr::Lit(_) | Expr::Path(_));
+    if arguments.is_empty() && extras.iter().all(plain) {
+        return future;
+    }
+    let awaited = quote_spanned!(span=> #future.await);
+    quote! {
+        async move {
+            #(#loans)*
+            let (#(#arguments,)*) = { #(#checks)* #(#values)* (#(#arguments,)*) };
+            __chancery::Supplied::Ran(#awaited)
+        }
+    }
+}
+
+/// An expression of type `fn(Spawner) -> Result<(), SpawnError>`.
+pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
+    let node = row.node;
+    let own_node = place(node);
+    let token = match &node.clauses.body {
+        Body::External => return quote!(|_| ::core::result::Result::Ok(())),
+        Body::SpawnClosure(closure) => return quote!(#closure),
+        Body::Spawn(Call { function, extras }) => {
+            let span = function.span().resolved_at(Span::call_site());
+            quote_spanned!(span=> __chancery::adopted(&#own_node, true, #function(&#own_node, #(#extras),*)))
+        }
+        Body::Worker(_) => {
+            let (name, member) = (shell_name(node), node.member.map(|_| quote!(&#own_node)));
+            quote!(__chancery::adopted(&#own_node, false, #name(#member)))
+        }
+    };
+    match node.clauses.executor {
+        Some(executor) => {
+            let slot = &layout.graph.executors[executor].ident;
+            quote!(|_| #slot.spawn_with(|| #token))
+        }
+        None => quote!(|__spawner| #token.map(|__token| __spawner.spawn(__token))),
+    }
+}

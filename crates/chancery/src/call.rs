@@ -1,0 +1,250 @@
+//! The futures of the supervisor's calls. Each records intent once, and from then on only looks.
+
+use core::pin::Pin;
+use core::task::{Context, Poll, Waker};
+
+use crate::TaskNode;
+use crate::engine::{Blame, NodeSet, Outcome, Phase, Sweep, Verb};
+use crate::fault::FaultCode;
+use crate::plan::{Goal, GraphFlags, GraphNotes, Plan};
+use crate::protocol::task_id;
+
+/// What a call asks of the graph. Both methods run under the lock.
+pub(crate) trait Request: Unpin {
+    /// Whether it can be over before the whole graph has settled.
+    const EAGER: bool;
+
+    /// `caller` is the id of the task that asks. An error ends the call at once.
+    fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame>;
+    fn outcome(&self, plan: &'static Plan) -> Outcome;
+}
+
+pub(crate) struct Call<R> {
+    waiter: Waiter,
+    request: R,
+}
+
+/// The part of a call that does not depend on its request.
+struct Waiter {
+    plan: &'static Plan,
+    /// Its intent is recorded, and it is counted among the graph's calls.
+    waiting: bool,
+}
+
+impl<R: Request> Call<R> {
+    #[inline(always)]
+    pub(crate) fn new(plan: &'static Plan, request: R) -> Self {
+        Self {
+            waiter: Waiter {
+                plan,
+                waiting: false,
+            },
+            request,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn request(&mut self) -> &mut R {
+        &mut self.request
+    }
+
+    #[inline(always)]
+    pub(crate) fn plan(&self) -> &'static Plan {
+        self.waiter.plan
+    }
+
+    #[inline(never)]
+    pub(crate) fn poll_outcome(&mut self, waker: &Waker) -> Outcome {
+        let plan = self.waiter.plan;
+        let Some(lock) = plan.lock_or_wait(waker) else {
+            return Poll::Pending;
+        };
+        let first = !self.waiter.waiting;
+        let mut outcome = Poll::Pending;
+        if first {
+            // Older calls may be overtaken now.
+            if self.waiter.count(1) != 0 {
+                plan.shared.callers.wake();
+            }
+            if let Err(blame) = self.request.record(plan, task_id(waker)) {
+                outcome = Poll::Ready(Err(blame));
+            }
+        }
+        if outcome.is_pending() {
+            outcome = match plan.shared.flags.get().contains(GraphFlags::ATTACHED) {
+                true => self.request.outcome(plan),
+                // Nothing has ever run, so there is nothing to wait for.
+                false => Poll::Ready(Ok(())),
+            };
+        }
+        if outcome.is_pending() {
+            outcome = self.waiter.wait(waker, R::EAGER);
+        }
+        lock.release(GraphFlags::empty());
+        outcome
+    }
+}
+
+impl<R: Request> Future for Call<R> {
+    type Output = Result<(), Blame>;
+
+    #[inline(always)]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Outcome {
+        self.poll_outcome(context.waker())
+    }
+}
+
+impl Waiter {
+    /// Joins or leaves the graph's calls. Returns how many there were.
+    #[inline(never)]
+    fn count(&mut self, change: i32) -> u16 {
+        self.waiting = change > 0;
+        let calls = &self.plan.shared.calls;
+        critical_section::with(|_| {
+            let before = calls.get();
+            calls.add(change);
+            before
+        })
+    }
+
+    #[inline(never)]
+    fn wait(&self, waker: &Waker, eager: bool) -> Outcome {
+        let plan = self.plan;
+        // A node cannot be stopping in a graph where nothing moves.
+        if plan.shared.in_transit.get() != 0 {
+            let caller = plan.all().find(|node| {
+                node.phase() == Phase::Stopping && node.runs_in(task_id(waker)) && !node.is_aloof()
+            });
+            if let Some(caller) = caller {
+                return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
+            }
+        }
+        plan.shared.callers.register(waker);
+        if eager {
+            plan.shared
+                .flags
+                .modify(GraphFlags::empty(), GraphFlags::EAGER_CALL);
+        }
+        Poll::Pending
+    }
+}
+
+impl Drop for Waiter {
+    #[inline(never)]
+    fn drop(&mut self) {
+        if self.waiting {
+            self.count(-1);
+            if self.plan.shared.notes.get().contains(GraphNotes::OVERRUN) {
+                self.plan.shared.wake_reconciler();
+            }
+        }
+    }
+}
+
+impl Request for Sweep {
+    const EAGER: bool = false;
+
+    #[inline(always)]
+    fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
+        plan.sweep(*self, caller);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn outcome(&self, plan: &'static Plan) -> Outcome {
+        plan.sweep_outcome(self.goal())
+    }
+}
+
+/// A request for one node.
+pub(crate) struct NodeRequest {
+    verb: Verb,
+    id: u8,
+    affected: NodeSet,
+}
+
+impl Call<NodeRequest> {
+    #[inline(always)]
+    pub(crate) fn on(node: &'static TaskNode, verb: Verb) -> Self {
+        Self::new(
+            node.plan,
+            NodeRequest {
+                verb,
+                id: node.id,
+                affected: NodeSet::default(),
+            },
+        )
+    }
+}
+
+impl Request for NodeRequest {
+    const EAGER: bool = true;
+
+    #[inline(always)]
+    fn record(&mut self, plan: &'static Plan, _caller: u32) -> Result<(), Blame> {
+        let node = plan.node(self.id);
+        if self.verb == Verb::Restart
+            && !node.is_aloof()
+            && let Some(bar) = plan.bar(node)
+        {
+            return Err(node.blame(bar));
+        }
+        plan.request(self.verb, self.id, &mut self.affected);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn outcome(&self, plan: &'static Plan) -> Outcome {
+        plan.request_outcome(self.verb, self.id, &self.affected)
+    }
+}
+
+/// A named set of nodes to run, declared with `profile NAME = [..];`.
+///
+/// See [`Supervisor::enter`](crate::Supervisor::enter).
+pub struct Profile {
+    /// The static's name in lower case, with `-` for `_`.
+    pub name: &'static str,
+    pub(crate) plan: &'static Plan,
+    goal: Goal,
+    /// In order: the nodes that it names, and those that they need and demand does not start.
+    ids: &'static [u8],
+}
+
+impl Profile {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        plan: &'static Plan,
+        index: u8,
+        ids: &'static [u8],
+    ) -> Self {
+        Self {
+            name,
+            plan,
+            goal: Goal::profile(index),
+            ids,
+        }
+    }
+
+    /// Whether this profile was entered, with no bring-up, teardown or other profile since.
+    pub fn is_current(&self) -> bool {
+        self.plan.shared.goal.get() == self.goal
+    }
+}
+
+impl Request for &'static Profile {
+    const EAGER: bool = false;
+
+    fn record(&mut self, plan: &'static Plan, _caller: u32) -> Result<(), Blame> {
+        if !plan.specs.is_empty() && !plan.shared.flags.get().contains(GraphFlags::ATTACHED) {
+            return Err(plan.node(0).blame(FaultCode::ASLEEP));
+        }
+        plan.select(self.goal, self.ids);
+        Ok(())
+    }
+
+    fn outcome(&self, plan: &'static Plan) -> Outcome {
+        plan.sweep_outcome(self.goal)
+    }
+}

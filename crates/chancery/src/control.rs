@@ -1,0 +1,248 @@
+//! Requests to activate and deactivate nodes, from anywhere, in order, and never dropped.
+//!
+//! A queue of fixed length could fill up. So each node has room for its newest request of each
+//! kind, and a request's place in the order is a ticket number.
+
+use core::future::poll_fn;
+use core::task::{Poll, Waker};
+
+use embassy_executor::Spawner;
+
+use crate::call::Call;
+use crate::cell::{Byte, Guarded, Half};
+use crate::engine::{NodeSet, Verb};
+use crate::plan::{GraphFlags, Plan};
+use crate::seat::Seat;
+use crate::supervisor::{or_fault, spawning};
+use crate::{Fault, Supervisor, TaskNode};
+
+/// Which way to drive a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum ControlOp {
+    /// Enables the node and its dependencies, and starts or resumes them. Held dependents return.
+    /// While the graph is torn down, they start at the next bring-up instead.
+    Activate,
+    /// Disables the node, or its whole pool. Its dependents stop first, and are held.
+    Deactivate,
+}
+
+/// A request, as [`wait_control`] gives it and [`Supervisor::apply_control`] takes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct ControlCommand {
+    /// The node that was named.
+    pub node: &'static TaskNode,
+    /// What was asked of it.
+    pub op: ControlOp,
+}
+
+impl ControlCommand {
+    #[inline(always)]
+    fn verb(self) -> Verb {
+        match self.op {
+            ControlOp::Activate => Verb::Activate,
+            ControlOp::Deactivate => Verb::Deactivate,
+        }
+    }
+}
+
+/// A node's waiting request of each kind, or 0. Like all state here, written in critical sections.
+pub(crate) struct Tickets([Half; 2]);
+
+impl Tickets {
+    pub(crate) const fn new() -> Self {
+        Self([Half::new(), Half::new()])
+    }
+}
+
+pub(crate) struct GraphRequests {
+    /// The next in the list of graphs that have ever had a request.
+    next: Guarded<&'static Plan>,
+    listed: Byte<bool>,
+    /// Every node with a request has an id from `first` to `last`, if `waiting` is not 0.
+    first: Byte,
+    last: Byte,
+    waiting: Half,
+}
+
+impl GraphRequests {
+    pub(crate) const fn new() -> Self {
+        Self {
+            next: Guarded::new(),
+            listed: Byte::new(),
+            first: Byte::new(),
+            last: Byte::new(),
+            waiting: Half::new(),
+        }
+    }
+}
+
+struct Mailbox {
+    graphs: Guarded<&'static Plan>,
+    server: Seat,
+    /// Starts again whenever no request waits.
+    last_ticket: Half,
+    waiting: Half,
+}
+
+static MAILBOX: Mailbox = Mailbox {
+    graphs: Guarded::new(),
+    server: Seat::new(),
+    last_ticket: Half::new(),
+    waiting: Half::new(),
+};
+
+/// Queues a request for [`Supervisor::run`] or [`wait_control`]. May be called from an interrupt.
+///
+/// No request is dropped. One that repeats a waiting request, for the same node and of the same
+/// kind, moves it to the back. Requests keep their order across nodes until 65,535 have been made
+/// without the queue once being empty; a node's own requests keep theirs regardless.
+///
+/// ```
+/// # use chancery::{ControlOp, Supervisor, TaskNode, request_control, supervisor_graph, wait_control};
+/// # async fn serve(node: &'static TaskNode) { node.wait_shutdown().await }
+/// supervisor_graph! { node OTA = Terminate, task: serve, disabled; }
+///
+/// # fn main() { chancery_sim::run(async |sim| { let spawner = sim.spawner();
+/// let supervisor = Supervisor::new(&GRAPH);
+/// supervisor.start(spawner).await.unwrap();
+///
+/// request_control(&OTA, ControlOp::Activate);
+/// supervisor.apply_control(wait_control().await, spawner).await;
+/// assert!(OTA.is_running());
+/// # }) }
+/// ```
+pub fn request_control(node: &'static TaskNode, op: ControlOp) {
+    let graph = &node.plan.shared.requests;
+    let tickets = &node.handle.tickets.0;
+    let (own, other) = (&tickets[op as usize], &tickets[1 - op as usize]);
+    critical_section::with(|section| {
+        if !graph.listed.get() {
+            graph.listed.set(true);
+            graph
+                .next
+                .cell(section)
+                .set(MAILBOX.graphs.cell(section).replace(Some(node.plan)));
+        }
+        if graph.waiting.get() == 0 {
+            graph.first.set(node.id);
+            graph.last.set(node.id);
+        }
+        graph.first.set(graph.first.get().min(node.id));
+        graph.last.set(graph.last.get().max(node.id));
+        let last_ticket = if MAILBOX.waiting.get() == 0 {
+            0
+        } else {
+            MAILBOX.last_ticket.get()
+        };
+        let ticket = last_ticket.saturating_add(1);
+        if own.get() == 0 {
+            graph.waiting.add(1);
+            MAILBOX.waiting.add(1);
+        }
+        own.set(ticket);
+        other.set(other.get().min(ticket - 1));
+        MAILBOX.last_ticket.set(ticket);
+    });
+    MAILBOX.server.wake();
+}
+
+/// Takes the oldest request of any graph, waiting for one if need be. Safe to drop.
+pub async fn wait_control() -> ControlCommand {
+    poll_fn(|context| {
+        let taken = take_oldest(None).or_else(|| {
+            MAILBOX.server.register(context.waker());
+            take_oldest(None)
+        });
+        taken.map_or(Poll::Pending, Poll::Ready)
+    })
+    .await
+}
+
+/// Takes the oldest request of `only` that graph, or of any.
+#[inline(never)]
+fn take_oldest(only: Option<&'static Plan>) -> Option<ControlCommand> {
+    loop {
+        let newest = critical_section::with(|_| MAILBOX.last_ticket.get());
+        let mut oldest: Option<(u16, ControlCommand)> = None;
+        let mut next = only.or_else(|| MAILBOX.graphs.get());
+        while let Some(plan) = next {
+            let graph = &plan.shared.requests;
+            next = graph.next.get().filter(|_| only.is_none());
+            if graph.waiting.get() == 0 {
+                continue;
+            }
+            for id in usize::from(graph.first.get())..usize::from(graph.last.get()) + 1 {
+                let node = plan.nodes[id];
+                for op in [ControlOp::Activate, ControlOp::Deactivate] {
+                    let ticket = node.handle.tickets.0[op as usize].get();
+                    if ticket != 0 && oldest.is_none_or(|(best, _)| ticket < best) {
+                        oldest = Some((ticket, ControlCommand { node, op }));
+                    }
+                }
+            }
+        }
+        let (ticket, command) = oldest?;
+        let held = &command.node.handle.tickets.0[command.op as usize];
+        let taken = critical_section::with(|_| {
+            // A request from after the search began may be younger than one that it passed over.
+            let taken = held.get() == ticket && ticket <= newest;
+            if taken {
+                held.set(0);
+                command.node.plan.shared.requests.waiting.add(-1);
+                MAILBOX.waiting.add(-1);
+            }
+            taken
+        });
+        if taken {
+            return Some(command);
+        }
+    }
+}
+
+/// Records the intent of every waiting request for `plan`, and has `waker` woken for the next.
+///
+/// It does not wait for the graph, so a slow node delays no other request.
+pub(crate) fn serve(plan: &'static Plan, waker: &Waker) {
+    MAILBOX.server.register(waker);
+    let waiting = &plan.shared.requests.waiting;
+    if waiting.get() != 0
+        && let Some(lock) = plan.lock_or_wait(waker)
+    {
+        // Only those that wait now, so that an interrupt cannot keep the lock held.
+        for command in (0..waiting.get()).map_while(|_| take_oldest(Some(plan))) {
+            plan.request(command.verb(), command.node.id, &mut NodeSet::default());
+        }
+        if plan.shared.calls.get() != 0 {
+            plan.shared.callers.wake();
+        }
+        lock.release(GraphFlags::empty());
+    }
+}
+
+impl<const N: usize> Supervisor<N> {
+    /// Carries out a request on the node's own graph, and waits for the nodes that it moves.
+    ///
+    /// A failure to start stays in the node's status; a node that does not stop in time is fatal.
+    pub fn apply_control(
+        &self,
+        command: ControlCommand,
+        spawner: Spawner,
+    ) -> impl Future<Output = ()> + use<N> {
+        spawning(
+            Call::on(command.node, command.verb()),
+            spawner,
+            Plan::insist_on_stops,
+        )
+    }
+
+    /// [`apply_control`](Self::apply_control), returning any fault.
+    pub fn try_apply_control(
+        &self,
+        command: ControlCommand,
+        spawner: Spawner,
+    ) -> impl Future<Output = Result<(), Fault>> + use<N> {
+        spawning(Call::on(command.node, command.verb()), spawner, or_fault)
+    }
+}

@@ -1,0 +1,190 @@
+//! Intent that travels between nodes: demand for `OnDemand` nodes, `after:`, and leases.
+//!
+//! Acting on half of such a change would stop a node that is about to be needed, or start one ahead
+//! of a node that it follows. So in these graphs a first visit only concludes, and a node with an
+//! action due is visited again once every conclusion has been drawn.
+
+use super::rules::{Flow, Stance};
+use super::{Engine, Outlook, Phase, Signals, Wish, World};
+use crate::handle::Flags;
+use crate::plan::{Goal, GraphNotes, Node, Side, Traits};
+
+impl<W: World> Engine<W> {
+    #[inline(always)]
+    fn side(&self, id: u8) -> &'static Side {
+        &self.plan.extras().sides[usize::from(id)]
+    }
+
+    /// The signals that any, and that all, of the nodes give.
+    #[inline(never)]
+    fn survey(&self, ids: &[u8]) -> (Outlook, Outlook) {
+        ids.iter()
+            .fold((Outlook::empty(), Outlook::all()), |(any, all), &id| {
+                let outlook = self.side(id).outlook.get();
+                (any | outlook, all & outlook)
+            })
+    }
+
+    pub(super) fn is_demanded(&self, node: Node) -> bool {
+        node.is_leased() && self.plan.shared.goal.get() != Goal::ASLEEP
+            || self
+                .survey(node.spec.dependents())
+                .0
+                .contains(Outlook::DEMANDS)
+    }
+
+    pub(super) fn follows_pending(&self, node: Node) -> bool {
+        self.survey(node.wiring().follows)
+            .0
+            .contains(Outlook::PENDING)
+    }
+
+    /// Returns true, and remembers the node, if this visit may not act.
+    pub(super) fn defer(&mut self, node: Node) -> bool {
+        let side = self.side(node.id);
+        let outlook = side.outlook.get();
+        if !self.may_act && !outlook.contains(Outlook::DUE) {
+            side.outlook.set(outlook | Outlook::DUE);
+            self.plan.shared.ordinary.push(node.id, &side.next_to_act);
+        }
+        !self.may_act
+    }
+
+    pub(super) fn next_due(&mut self) -> Option<u8> {
+        let due = &self.plan.shared.ordinary;
+        let id = due.top()?;
+        let side = self.side(id);
+        due.pop(id, &side.next_to_act);
+        side.outlook
+            .set(side.outlook.get().difference(Outlook::DUE));
+        Some(id)
+    }
+
+    /// Stops a node that may run but that nothing needs, after its linger.
+    #[inline(always)]
+    pub(super) fn stop_unneeded(&mut self, node: Node, stance: Stance) -> Flow {
+        if !Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER)) {
+            return Flow::Done;
+        }
+        let linger = node.spec.clauses.linger;
+        if Self::uses(Traits::TWO_PHASE)
+            && node.phase() == Phase::Running
+            && linger != 0
+            && let Some(leases) = node.leases()
+        {
+            if !self.is_clear_to_stop(node, stance) {
+                return Flow::Done;
+            }
+            leases
+                .linger_end
+                .set((self.world.now() as u32).wrapping_add(linger));
+            return self.enter(node.id, Phase::Lingering);
+        }
+        match self.linger_left(node) {
+            Some(1..) => Flow::Done,
+            _ => self.stop_when_clear(node, stance, Phase::Stopping),
+        }
+    }
+
+    /// Whether a follower, or at teardown the holder of a lease, has to go down first.
+    pub(super) fn awaits_leavers(&mut self, node: Node) -> bool {
+        if self
+            .survey(node.wiring().followers)
+            .0
+            .contains(Outlook::LEAVING)
+        {
+            return true;
+        }
+        let Some(leases) = node.leases().filter(|_| Self::awaits_holders(node)) else {
+            return false;
+        };
+        let blocked = self.plan.all().any(|holder| {
+            holder.id != node.id
+                && leases.is_held_by(holder.id)
+                && self
+                    .side(holder.id)
+                    .outlook
+                    .get()
+                    .contains(Outlook::LEAVING)
+        });
+        if !blocked || core::mem::take(&mut self.breaks_lease_cycle) {
+            return false;
+        }
+        self.plan.shared.note(GraphNotes::LEASED_NODE_WAITS);
+        true
+    }
+
+    fn awaits_holders(node: Node) -> bool {
+        node.wish().is_asleep() && node.signals(Signals::HOLDS) && node.is_leased()
+    }
+
+    /// Lists the leased nodes that wait for their holders, since a holder may have gone.
+    pub(super) fn revisit_leased(&mut self) {
+        let plan = self.plan;
+        if plan.shared.take_note(GraphNotes::LEASED_NODE_WAITS) {
+            for node in plan.all().filter(|&node| Self::awaits_holders(node)) {
+                plan.list(node.id, node.handle);
+            }
+        }
+    }
+
+    /// If nothing moves and nothing is stuck, then leased nodes and their holders wait for each
+    /// other. Lets one go first, and returns whether there is such a one to visit.
+    pub(super) fn break_lease_cycle(&mut self) -> bool {
+        let shared = self.plan.shared;
+        self.breaks_lease_cycle = shared.notes.get().contains(GraphNotes::LEASED_NODE_WAITS)
+            && shared.in_transit.get() == 0
+            && self.plan.all().all(|node| node.phase() != Phase::Stuck);
+        if self.breaks_lease_cycle {
+            self.revisit_leased();
+        }
+        self.breaks_lease_cycle
+    }
+
+    pub(super) fn publish_outlook(&mut self, node: Node, stance: Stance, signals: Signals) {
+        let side = self.side(node.id);
+        let old = side.outlook.get();
+        let new = self.foresee(node, stance, signals) | old & Outlook::DUE;
+        side.outlook.set(new);
+        let wiring = node.wiring();
+        for (heard, listeners) in [
+            (Outlook::VIABLE | Outlook::HOPEFUL, node.spec.dependents()),
+            (Outlook::PENDING, wiring.followers),
+            (Outlook::DEMANDS, node.spec.dependencies()),
+            (Outlook::LEAVING, wiring.follows),
+        ] {
+            if (old ^ new).intersects(heard) {
+                self.plan.list_all(listeners);
+            }
+        }
+    }
+
+    fn foresee(&self, node: Node, stance: Stance, signals: Signals) -> Outlook {
+        let phase = node.phase();
+        let spare = Self::is(node, Traits::SPARE);
+        let below = self.survey(node.spec.dependencies()).1;
+        let up = signals.contains(Signals::UP);
+        let done = phase.is_finished() && !node.flagged(Flags::RERUN);
+        let viable = below.contains(Outlook::VIABLE)
+            && (stance.aloof || stance.allowed && (spare || phase != Phase::Failed));
+        let demands = match (stance.aloof, done) {
+            (true, _) => stance.demanded || phase.is_active(),
+            (false, true) => stance.demanded,
+            (false, false) => stance.demanded || stance.needed,
+        };
+        let unready = phase.is_running() && node.flagged(Flags::NOT_READY);
+        let troubled = phase.is_faulty() || unready || self.is_retrying(node);
+        let passes_on = stance.aloof || spare || done;
+        let hopeful = up
+            || viable
+                && below.contains(Outlook::HOPEFUL)
+                && (passes_on || stance.needed && !troubled);
+        let wanted = stance.needed || phase == Phase::Lingering || node.wish() != Wish::On && done;
+        let staying = stance.steady && wanted && phase < Phase::Failing;
+        Outlook::VIABLE.when(viable)
+            | Outlook::HOPEFUL.when(hopeful)
+            | Outlook::PENDING.when(hopeful && !up && !passes_on)
+            | Outlook::DEMANDS.when(viable && demands)
+            | Outlook::LEAVING.when(!stance.aloof && !staying && signals.contains(Signals::HOLDS))
+    }
+}

@@ -1,0 +1,147 @@
+//! What follows when a run ends unasked.
+
+use super::rules::Flow;
+use super::{Engine, Intent, NodeSet, Phase, Wish, World};
+use crate::fault::FaultCode;
+use crate::handle::Flags;
+use crate::plan::{GraphNotes, Node, Recovery, Traits};
+
+impl<W: World> Engine<W> {
+    /// Whether any node can back off. A constant.
+    #[inline(always)]
+    pub(super) fn restarts() -> bool {
+        Self::uses(Traits::RESTART.union(Traits::MEMBER))
+    }
+
+    #[inline(always)]
+    pub(super) fn recovery(&self, node: Node) -> Option<&'static Recovery> {
+        Self::restarts().then(|| self.plan.recovery(node))?
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&mut self, id: u8, fault: FaultCode) {
+        self.plan.handles[usize::from(id)].fault.set(fault);
+        self.world.faulted(id);
+    }
+
+    /// The worker has ended unasked and without an error.
+    #[inline(never)]
+    pub(super) fn finish(&mut self, id: u8, phase: Phase) -> Flow {
+        let node = self.plan.node(id);
+        node.take_note(Intent::ASKED);
+        if Self::is(node, Traits::RESTART_ALWAYS.union(Traits::MEMBER))
+            && !node.is_aloof()
+            && let Some(recovery) = self.recovery(node)
+        {
+            recovery.exited.set(true);
+            return self.enter(id, Phase::Failing);
+        }
+        if phase == Phase::BowedOut {
+            self.plan.shared.note(GraphNotes::BOWED_OUT);
+        }
+        self.enter(id, phase)
+    }
+
+    #[inline(never)]
+    pub(super) fn fail(&mut self, id: u8, fault: FaultCode) -> Flow {
+        let node = self.plan.node(id);
+        let phase = node.phase();
+        if phase > Phase::Starting {
+            node.take_note(Intent::ASKED);
+        }
+        // A node that managed itself can no longer do so, and its dependents must be told.
+        node.unflag(Flags::DETACHED);
+        match node.wish() {
+            Wish::Spared => node.set_wish(Wish::Asleep),
+            Wish::Rejoining => node.set_wish(node.wish_when_awake()),
+            _ => {}
+        }
+        if let Some(recovery) = self.recovery(node) {
+            recovery.exited.set(false);
+        }
+        if !phase.is_active() {
+            self.record(id, fault);
+            return self.recover(id);
+        }
+        let flow = self.enter(id, Phase::Failing);
+        self.record(id, fault);
+        flow
+    }
+
+    /// The failed run is gone and its dependents are down.
+    #[inline(never)]
+    pub(super) fn recover(&mut self, id: u8) -> Flow {
+        let node = self.plan.node(id);
+        let asked = node.take_note(Intent::ASKED);
+        if let Some(recovery) = self.recovery(node) {
+            let failed_growth = asked && Self::is(node, Traits::SPARE);
+            if Self::is(node, Traits::RESTART) || recovery.exited.get() || failed_growth {
+                let limit = node.spec.clauses.max_restarts;
+                if limit == u16::MAX || recovery.streak.get() < limit {
+                    return self.back_off(node, recovery);
+                }
+                if recovery.exited.get() {
+                    self.record(id, FaultCode::EXITED);
+                }
+            }
+        }
+        let flow = self.enter(id, Phase::Failed);
+        if !asked && !Self::is(node, Traits::OPTIONAL) {
+            self.world.fatal(id);
+        }
+        flow
+    }
+
+    fn back_off(&mut self, node: Node, recovery: &Recovery) -> Flow {
+        recovery.streak.set(recovery.streak.get().saturating_add(1));
+        if Self::is(node, Traits::SPARE) {
+            // Its pool decides whether it is still needed.
+            if node.wish() == Wish::On {
+                node.set_wish(Wish::Standby);
+            }
+        } else {
+            // No call waits through a back-off, so none answers for the dependents that it holds.
+            let mut held = NodeSet::of(node.id);
+            self.plan.add_dependents(&mut held);
+            held.iter()
+                .for_each(|id| _ = self.plan.node(id).take_note(Intent::ASKED));
+        }
+        self.enter(node.id, Phase::Backoff)
+    }
+
+    /// A call wants a failed node tried again, with its restarts renewed.
+    #[inline(always)]
+    pub(super) fn forgive(&mut self, node: Node) -> Flow {
+        if let Some(recovery) = self.recovery(node) {
+            recovery.streak.set(0);
+        }
+        self.enter(node.id, Phase::Stopped)
+    }
+
+    /// Whether the node is starting again by its own policy, which no call waits for.
+    #[inline(always)]
+    pub(super) fn is_retrying(&self, node: Node) -> bool {
+        self.recovery(node)
+            .is_some_and(|recovery| recovery.streak.get() > 0)
+            && !node.noted(Intent::ASKED)
+    }
+
+    /// Times the run, for its restart policy and its watchdog.
+    #[inline(always)]
+    pub(super) fn keep_records(&mut self, node: Node, from: Phase, to: Phase) {
+        if from.is_running() == to.is_running() {
+            return;
+        }
+        if let Some(recovery) = self.recovery(node) {
+            let now = self.world.now();
+            if to.is_running() {
+                recovery.came_up(now);
+            } else if recovery.uptime(now) >= node.spec.clauses.longest_backoff.into() {
+                recovery.streak.set(0);
+            }
+        }
+        if to.is_running() {
+            self.restart_watchdog(node);
+        }
+    }
+}

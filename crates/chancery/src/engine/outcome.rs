@@ -1,0 +1,206 @@
+//! Whether a call is over, and how it went. These run under the lock, on fresh signals.
+
+use core::task::Poll;
+
+use super::{Intent, NodeSet, Phase, Signals, Verb, Wish};
+use crate::fault::FaultCode;
+use crate::handle::Flags;
+use crate::plan::{Goal, Node, Plan, Traits};
+
+/// A fault in three bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Blame {
+    pub(crate) id: u8,
+    pub(crate) code: FaultCode,
+    /// The id of the node that holds this one down, if `code` says that one does.
+    pub(crate) dependency: u8,
+}
+
+pub(crate) type Outcome = Poll<Result<(), Blame>>;
+
+impl Node {
+    #[inline(always)]
+    pub(crate) fn blame(self, code: FaultCode) -> Blame {
+        Blame {
+            id: self.id,
+            code,
+            dependency: 0,
+        }
+    }
+
+    /// The fault that a call which wanted this node up, or down, has to return.
+    #[inline(never)]
+    fn fault_for_call(self) -> Option<Blame> {
+        let counts = match self.phase() {
+            Phase::Stuck => {
+                self.take_note(Intent::UNCLAIMED);
+                !self.is_aloof()
+            }
+            Phase::Failed => self.wish().allows_running() && !self.is(Traits::OPTIONAL),
+            _ => false,
+        };
+        counts.then(|| self.blame(self.handle.fault.get()))
+    }
+}
+
+impl Plan {
+    /// For a call that set the graph's goal to `goal`.
+    #[inline(never)]
+    pub(crate) fn sweep_outcome(&self, goal: Goal) -> Outcome {
+        let overtaken = Blame {
+            id: 0,
+            code: FaultCode::OVERTAKEN,
+            dependency: 0,
+        };
+        if self.specs.is_empty() {
+            return Poll::Ready(Ok(()));
+        }
+        if self.shared.goal.get() != goal {
+            return Poll::Ready(Err(overtaken));
+        }
+        if self.shared.has_work() || self.shared.in_transit.get() != 0 {
+            return Poll::Pending;
+        }
+        let mut result = Ok(());
+        // Backward, so that the fault of the earliest node is the one that remains.
+        for node in self.all().rev() {
+            node.take_note(Intent::ASKED);
+            if matches!(node.phase(), Phase::Stuck | Phase::Failed)
+                && let Some(blame) = node.fault_for_call()
+            {
+                result = Err(blame);
+            } else if goal == Goal::ASLEEP && node.signals(Signals::HOLDS) && result.is_ok() {
+                // With nothing stuck above it, only `start_node` keeps a node up.
+                result = Err(node.blame(overtaken.code));
+            }
+        }
+        Poll::Ready(result)
+    }
+
+    /// For a call that made a [`Plan::request`].
+    #[inline(never)]
+    pub(crate) fn request_outcome(&self, verb: Verb, id: u8, affected: &NodeSet) -> Outcome {
+        let node = self.node(id);
+        if node.is_aloof() {
+            return Poll::Ready(Ok(()));
+        }
+        let barred = self.bar(node);
+        let overtaken = match verb {
+            Verb::Stop if node.is(Traits::SPARE) => node.wish() == Wish::On,
+            Verb::Stop => node.wish().allows_running(),
+            #[cfg(feature = "control")]
+            Verb::Deactivate => barred != Some(FaultCode::DISABLED),
+            #[cfg(feature = "control")]
+            Verb::Activate if node.wish() == Wish::AtWake => return Poll::Ready(Ok(())),
+            _ => barred.is_some(),
+        };
+        if overtaken {
+            return Poll::Ready(Err(node.blame(FaultCode::OVERTAKEN)));
+        }
+        if self.shared.has_work() {
+            return Poll::Pending;
+        }
+        let mut fault = None;
+        let mut settled = true;
+        for other in affected.iter().map(|id| self.node(id)) {
+            if other.signals(Signals::TRANSIT) {
+                return Poll::Pending;
+            }
+            let phase = other.phase();
+            settled &= !phase.is_active() || other.is_aloof() || other.signals(Signals::UP);
+            if phase == Phase::Stuck || phase == Phase::Failed && !verb.stops() {
+                fault = fault.or(other.fault_for_call());
+            }
+        }
+        if verb.stops() {
+            let down = settled && !(node.is(Traits::SPARE) && node.phase().is_active());
+            return match fault {
+                Some(blame) => Poll::Ready(Err(blame)),
+                None if down => Poll::Ready(Ok(())),
+                // It waits for a follower, which is no dependent.
+                None if self.shared.in_transit.get() != 0 => Poll::Pending,
+                None => Poll::Ready(self.all().find_map(Node::stuck_fault).map_or(Ok(()), Err)),
+            };
+        }
+        match (self.up_outcome(node), fault) {
+            (Poll::Ready(Err(_)), Some(stuck)) if stuck.code == FaultCode::ACK_TIMEOUT => {
+                Poll::Ready(Err(stuck))
+            }
+            (Poll::Ready(Ok(())), Some(blame)) => Poll::Ready(Err(blame)),
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// Why a node may not run, if its own intent says so.
+    #[inline(never)]
+    pub(crate) fn bar(&self, node: Node) -> Option<FaultCode> {
+        match node.wish() {
+            _ if self.is_disabled(node) => Some(FaultCode::DISABLED),
+            Wish::Asleep | Wish::AtWake => Some(FaultCode::ASLEEP),
+            Wish::Stopped => Some(FaultCode::STOPPED),
+            _ => None,
+        }
+    }
+
+    /// The first of the node's dependencies that is not up.
+    #[inline(never)]
+    pub(crate) fn missing_dependency(&self, id: u8) -> Option<u8> {
+        let mut dependencies = self.some(self.specs[usize::from(id)].dependencies());
+        dependencies
+            .find(|dependency| !dependency.signals(Signals::UP))
+            .map(|node| node.id)
+    }
+
+    /// For a call that wants one node up.
+    #[inline(never)]
+    pub(crate) fn up_outcome(&self, target: Node) -> Outcome {
+        let unneeded = target.wish() != Wish::On && !target.is_leased();
+        if target.signals(Signals::UP) && target.has_come_up()
+            || unneeded && target.phase().is_down() && !target.phase().is_faulty()
+        {
+            return Poll::Ready(Ok(()));
+        }
+        // Follow what holds it up, as far as a node that is either moving or going nowhere.
+        let mut node = target;
+        loop {
+            if node.signals(Signals::TRANSIT) {
+                return Poll::Pending;
+            }
+            let phase = node.phase();
+            let code = match self.bar(node).filter(|_| !node.is_aloof()) {
+                Some(code) => code,
+                None if matches!(phase, Phase::Failing) && self.shared.in_transit.get() != 0 => {
+                    return Poll::Pending;
+                }
+                None if phase.is_faulty() || matches!(phase, Phase::Waiting | Phase::Starting) => {
+                    node.take_note(Intent::UNCLAIMED);
+                    node.handle.fault.get().or(FaultCode::EXITED)
+                }
+                None => match self.missing_dependency(node.id) {
+                    Some(id) => {
+                        node = self.node(id);
+                        continue;
+                    }
+                    None if phase.is_running() && node.flagged(Flags::NOT_READY) => {
+                        FaultCode::NOT_READY
+                    }
+                    None if self.shared.in_transit.get() != 0 => return Poll::Pending,
+                    None => FaultCode::HELD,
+                },
+            };
+            return Poll::Ready(Err(match node.id == target.id {
+                true => target.blame(code),
+                false => Blame {
+                    dependency: node.id,
+                    ..target.blame(FaultCode::DEPENDENCY)
+                },
+            }));
+        }
+    }
+}
+
+impl Node {
+    fn stuck_fault(self) -> Option<Blame> {
+        (self.phase() == Phase::Stuck).then(|| self.fault_for_call())?
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeping an `OnDemand` node up for as long as something uses it.
+
+use core::future::poll_fn;
+use core::task::Poll;
+
+use crate::call::{Call, Request};
+use crate::engine::{Blame, NodeSet, Outcome};
+use crate::fault::FaultCode;
+use crate::plan::{Goal, Plan};
+use crate::{Fault, TaskNode};
+
+/// Keeps a node, and what it needs, up until dropped. From [`TaskNode::acquire`].
+///
+/// A teardown overrides it, stopping the node that holds it first. If the lease is still held at
+/// the next bring-up, it applies again.
+#[derive(Debug)]
+#[must_use = "the node may stop as soon as its lease is dropped"]
+pub struct Lease {
+    node: &'static TaskNode,
+}
+
+impl Lease {
+    fn new(node: &'static TaskNode, holder: Option<&TaskNode>) -> Self {
+        if let Some(leases) = node.rows().leases() {
+            critical_section::with(|_| {
+                if leases.count.get() == 0 {
+                    leases.holders.iter().for_each(|bits| bits.0.set(0));
+                }
+                leases.count.add(1);
+                if let Some(holder) = holder {
+                    let bits = &leases.holders[usize::from(holder.id / 32)].0;
+                    bits.set(bits.get() | 1 << (holder.id % 32));
+                }
+            });
+        }
+        Self { node }
+    }
+
+    /// The leased node.
+    pub fn node(&self) -> &'static TaskNode {
+        self.node
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(leases) = self.node.rows().leases() {
+            let last = critical_section::with(|_| {
+                leases.count.add(-1);
+                leases.count.get() == 0
+            });
+            if last {
+                self.node.notify();
+            }
+        }
+    }
+}
+
+struct Acquire {
+    node: &'static TaskNode,
+    holder: Option<&'static TaskNode>,
+    lease: Option<Lease>,
+}
+
+impl Acquire {
+    /// What bars the node, if anything does.
+    fn refusal(&self, plan: &Plan) -> Result<(), Blame> {
+        let node = self.node.rows();
+        match plan.bar(node) {
+            _ if plan.shared.goal.get() == Goal::ASLEEP => Err(FaultCode::ASLEEP),
+            Some(FaultCode::STOPPED) if self.lease.is_none() && node.leases().is_some() => Ok(()),
+            Some(code) => Err(code),
+            None => Ok(()),
+        }
+        .map_err(|code| node.blame(code))
+    }
+}
+
+impl Request for Acquire {
+    const EAGER: bool = true;
+
+    fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
+        self.refusal(plan)?;
+        self.holder = plan.caller(caller);
+        self.lease = Some(Lease::new(self.node, self.holder));
+        plan.invite(self.node.rows(), &mut NodeSet::default());
+        Ok(())
+    }
+
+    fn outcome(&self, plan: &'static Plan) -> Outcome {
+        self.refusal(plan)?;
+        let node = self.node.rows();
+        if plan.shared.has_work() {
+            return Poll::Pending;
+        }
+        if node.is_aloof() && self.node.is_running() {
+            return Poll::Ready(Ok(()));
+        }
+        match plan.up_outcome(node) {
+            // A pool member, or a node that the profile leaves out: a lease does not start those.
+            Poll::Ready(Ok(())) if !node.has_come_up() => {
+                Err(node.blame(FaultCode::STOPPED)).into()
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl TaskNode {
+    /// Starts this `OnDemand` node and what it needs, and keeps them up while the lease lives.
+    ///
+    /// Fails at once while the graph is torn down or the node is disabled, and otherwise as soon as
+    /// the node or one that it needs has failed to start: it does not wait through a back-off. The
+    /// wait is exempt from the caller's watchdog. On any other kind of node, this only waits.
+    ///
+    /// ```
+    /// # use chancery::{Supervisor, TaskNode, supervisor_graph};
+    /// # async fn radio(node: &'static TaskNode) { node.wait_shutdown().await }
+    /// supervisor_graph! { node RADIO = OnDemand, task: radio, linger: 30s; }
+    ///
+    /// # fn main() { chancery_sim::run(async |sim| {
+    /// # Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
+    /// let lease = RADIO.acquire().await.unwrap();
+    /// assert!(RADIO.is_running());
+    /// drop(lease);
+    /// RADIO.wait_down().await; // 30 s later
+    /// # }) }
+    /// ```
+    pub async fn acquire(&'static self) -> Result<Lease, Fault> {
+        let mut call = Call::new(
+            self.plan,
+            Acquire {
+                node: self,
+                holder: None,
+                lease: None,
+            },
+        );
+        let mut exempt = None;
+        poll_fn(|context| {
+            let outcome = call.poll_outcome(context.waker());
+            if outcome.is_pending() && exempt.is_none() {
+                exempt = call.request().holder.map(TaskNode::exempt);
+            }
+            outcome
+        })
+        .await
+        .and_then(|()| {
+            call.request()
+                .lease
+                .take()
+                .ok_or(self.rows().blame(FaultCode::ASLEEP))
+        })
+        .map_err(|blame| self.plan.fault(blame))
+    }
+}

@@ -1,0 +1,64 @@
+//! The right to change a graph's intent or run its engine.
+//!
+//! Nobody blocks on it and no interrupt is masked while it is held, so the work under it may be as
+//! long as the graph is large. Whoever finds it taken is woken when it is released.
+
+use core::task::Waker;
+
+use crate::engine::Sweep;
+use crate::plan::{GraphFlags, Plan};
+
+#[must_use = "the engine stops unless the lock is released"]
+pub(crate) struct Lock(&'static Plan);
+
+impl Plan {
+    #[inline(never)]
+    pub(crate) fn try_lock(&'static self) -> Option<Lock> {
+        let flags = &self.shared.flags;
+        let before = critical_section::with(|_| {
+            let before = flags.get();
+            flags.set(match before.contains(GraphFlags::LOCKED) {
+                true => before | GraphFlags::CONTENDED,
+                false => before.difference(GraphFlags::RESUME_PAUSABLE) | GraphFlags::LOCKED,
+            });
+            before
+        });
+        if before.contains(GraphFlags::LOCKED) {
+            return None;
+        }
+        if before.contains(GraphFlags::RESUME_PAUSABLE) {
+            self.sweep(Sweep::ResumePausable, 0);
+        }
+        Some(Lock(self))
+    }
+
+    /// For a call: takes the lock, or has `waker` woken when it is free.
+    #[inline(always)]
+    pub(crate) fn lock_or_wait(&'static self, waker: &Waker) -> Option<Lock> {
+        self.try_lock().or_else(|| {
+            self.shared.callers.register(waker);
+            self.try_lock()
+        })
+    }
+}
+
+impl Lock {
+    /// Also clears `flags`. Returns the flags as they were.
+    #[inline(never)]
+    pub(crate) fn release(self, flags: GraphFlags) -> GraphFlags {
+        let shared = self.0.shared;
+        let has_work = shared.has_work();
+        let before = shared.flags.modify(
+            flags | GraphFlags::LOCKED | GraphFlags::CONTENDED,
+            GraphFlags::empty(),
+        );
+        let contended = before.contains(GraphFlags::CONTENDED);
+        if has_work || contended {
+            shared.wake_reconciler();
+        }
+        if contended {
+            shared.callers.wake();
+        }
+        before
+    }
+}

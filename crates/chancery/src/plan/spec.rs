@@ -1,0 +1,184 @@
+//! What a node declares.
+
+use embassy_executor::{SpawnError, Spawner};
+
+use super::{Claim, Leases, Plan, Tether};
+use crate::slot::SlotState;
+
+bitflags::bitflags! {
+    /// The low half describes a node. A graph's traits are those of all its nodes, and the rest.
+    ///
+    /// The reconciler and the shells take the graph's traits as a constant, so that a rule which no
+    /// node can meet is not in the firmware.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Traits: u32 {
+        const PAUSE = 1;
+        /// Not wanted at bring-up: `OnDemand`, unless it is among a pool's first `min`.
+        const ON_DEMAND = 1 << 1;
+        /// Has no shell, so it acknowledges by hand and cannot be dropped.
+        const TETHERED = 1 << 2;
+        /// The application spawns it.
+        const EXTERNAL = 1 << 3;
+        const DISABLED = 1 << 4;
+        const MEMBER = 1 << 5;
+        /// A member beyond its pool's `min`, which dependents do not wait for.
+        const SPARE = 1 << 6;
+        const CANCEL = 1 << 7;
+        const KILL = 1 << 8;
+        const OPTIONAL = 1 << 9;
+        const REPORTS_READY = 1 << 10;
+        const RESTART = 1 << 11;
+        const RESTART_ALWAYS = 1 << 12;
+        /// Provides slots, or may claim some.
+        const OWNS_SLOTS = 1 << 13;
+        /// Needs an executor or resources.
+        const GATED = 1 << 14;
+        const WATCHDOG = 1 << 15;
+
+        /// Demand or `after:` carries intent between nodes, so it must settle before any action.
+        const TWO_PHASE = 1 << 16;
+        const EVENTS = 1 << 17;
+        const CRASH_RECORD = 1 << 18;
+        /// Its longest duration needs a clock unit of several ticks.
+        const COARSE_CLOCK = 1 << 19;
+    }
+}
+
+impl Traits {
+    /// The bits that a graph has because of its nodes and its clock.
+    pub const fn of_graph(mut nodes: &[u32], clock: super::Clock) -> u32 {
+        let mut bits = if clock.is_coarse() {
+            Self::COARSE_CLOCK.bits()
+        } else {
+            0
+        };
+        while let [first, rest @ ..] = nodes {
+            bits |= *first;
+            nodes = rest;
+        }
+        bits
+    }
+
+    /// Whether the bits of a graph's traits include any of these.
+    #[inline(always)]
+    pub(crate) const fn any_in(self, graph: u32) -> bool {
+        graph & self.bits() != 0
+    }
+}
+
+/// One node's row in the plan.
+pub struct Spec {
+    /// The ids of its dependencies, then of its dependents.
+    pub edges: &'static [u8],
+    pub clauses: &'static Clauses,
+    /// Spawns the shell or the task, given the default executor.
+    pub spawn: fn(Spawner) -> Result<(), SpawnError>,
+    /// The low half of [`Traits`].
+    pub traits: u16,
+    pub dependency_count: u8,
+    /// Its place among the nodes that restart or have a watchdog.
+    pub record: u8,
+}
+
+impl Spec {
+    #[inline(always)]
+    pub(crate) fn dependencies(&self) -> &'static [u8] {
+        self.edges
+            .get(..self.dependency_count.into())
+            .unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(crate) fn dependents(&self) -> &'static [u8] {
+        self.edges
+            .get(self.dependency_count.into()..)
+            .unwrap_or_default()
+    }
+}
+
+/// A node's settings, which nodes that declare the same share. Durations are in clock units.
+pub struct Clauses {
+    pub slot_timeout: u32,
+    pub start_timeout: u32,
+    pub ack_timeout: u32,
+    pub watchdog: u32,
+    pub linger: u32,
+    pub first_backoff: u32,
+    pub longest_backoff: u32,
+    /// `u16::MAX` is no limit.
+    pub max_restarts: u16,
+    /// The ids of the first and last member of its pool.
+    pub pool: (u8, u8),
+    pub wiring: Option<&'static Wiring>,
+}
+
+/// A node's connections other than its dependencies.
+pub struct Wiring {
+    /// The ids in its `after:`.
+    pub follows: &'static [u8],
+    /// The ids of the nodes that name it in `after:`.
+    pub followers: &'static [u8],
+    /// What must be full before it begins: its executor, if it names one, then its resources.
+    pub gates: &'static [&'static SlotPlan],
+    pub provides: &'static [&'static SlotPlan],
+    /// The shared slots that become its own if its worker writes them.
+    pub claims: &'static [(&'static SlotPlan, &'static Claim)],
+    pub tether: Option<&'static Tether>,
+    pub leases: Option<&'static Leases>,
+    #[cfg(feature = "pool")]
+    pub pool: Option<&'static crate::pool::PoolState>,
+}
+
+impl Wiring {
+    pub const NONE: Self = Self {
+        follows: &[],
+        followers: &[],
+        gates: &[],
+        provides: &[],
+        claims: &[],
+        tether: None,
+        leases: None,
+        #[cfg(feature = "pool")]
+        pool: None,
+    };
+
+    /// The slots that are emptied when the node's run ends.
+    pub(crate) fn owned_slots(&self) -> impl Iterator<Item = &'static SlotPlan> {
+        let claimed = self
+            .claims
+            .iter()
+            .filter(|(slot, claim)| claim.holds(slot.state));
+        self.provides
+            .iter()
+            .copied()
+            .chain(claimed.map(|&(slot, _)| slot))
+    }
+
+    pub(crate) fn release_slots(&self) {
+        self.owned_slots().for_each(|slot| (slot.empty)());
+    }
+}
+
+/// A resource slot or an executor slot, and who uses it.
+pub struct SlotPlan {
+    pub name: &'static str,
+    pub plan: &'static Plan,
+    pub state: &'static SlotState,
+    /// The ids of the nodes that wait for it.
+    pub consumers: &'static [u8],
+    /// The id of its provider, or the ids of the nodes that may claim it.
+    pub owners: &'static [u8],
+    /// Whether a node names it in `provides:`.
+    pub provided: bool,
+    /// Drops the value. Only the owner's executor may call it: the value may not be `Send`.
+    pub empty: fn(),
+    /// Set if it is an executor's slot.
+    pub executor: Option<&'static crate::SpawnerSlot>,
+}
+
+impl SlotPlan {
+    /// The position of the first empty slot.
+    pub(crate) fn first_empty(slots: &[&Self]) -> Option<usize> {
+        slots.iter().position(|slot| !slot.state.is_filled())
+    }
+}

@@ -1,0 +1,204 @@
+//! Consulting the pools when something has changed, and recording what they want.
+
+use core::future::poll_fn;
+use core::task::{Poll, Waker};
+
+use embassy_executor::Spawner;
+use embassy_time::Instant;
+
+use super::{Pool, PoolAction};
+use crate::cell::{Byte, Half, packed_enum};
+use crate::engine::{Intent, Wish};
+use crate::plan::GraphFlags;
+use crate::seat::Seat;
+use crate::{Supervisor, TaskNode};
+
+struct Scale {
+    drivers: Seat,
+    /// Counts the changes that no pool brought about itself. Written in critical sections.
+    news: Half,
+    /// For [`wait_scale`].
+    requested: Byte<bool>,
+}
+
+static SCALE: Scale = Scale {
+    drivers: Seat::new(),
+    news: Half::new(),
+    requested: Byte::new(),
+};
+
+/// Has every pool consulted. `news` says that the cause is not a pool's own growth or shrink.
+#[inline(never)]
+pub(crate) fn consult(news: bool) {
+    critical_section::with(|_| {
+        SCALE.news.add(news.into());
+        SCALE.requested.set(true);
+    });
+    SCALE.drivers.wake();
+}
+
+/// Completes once anything has happened that a pool's policy should hear of.
+///
+/// It is for a loop that evaluates the pools by hand; [`Supervisor::run_pools`] does not need it.
+pub async fn wait_scale() {
+    poll_fn(|context| {
+        SCALE.drivers.register(context.waker());
+        if SCALE.requested.modify(true, false) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    })
+    .await;
+}
+
+packed_enum! {
+    enum Direction {
+        Neither,
+        Grew,
+        Shrank,
+    }
+}
+
+/// What a pool keeps in RAM.
+#[doc(hidden)]
+pub struct PoolState {
+    /// How many of its queues hold a job. Written in critical sections.
+    pub(super) backlogs: Byte,
+    last_move: Byte<Direction>,
+    /// [`Scale::news`] at the last move.
+    news: Half,
+}
+
+impl PoolState {
+    #[expect(
+        clippy::new_without_default,
+        reason = "only generated statics make one"
+    )]
+    pub const fn new() -> Self {
+        Self {
+            backlogs: Byte::new(),
+            last_move: Byte::new(),
+            news: Half::new(),
+        }
+    }
+
+    pub(super) fn has_backlog(&self) -> bool {
+        self.backlogs.get() != 0
+    }
+
+    /// A policy that undid its last move for no new reason would do so for ever.
+    fn permits(&self, direction: Direction, news: u16) -> bool {
+        let permitted = self.news.get() != news
+            || [Direction::Neither, direction].contains(&self.last_move.get());
+        if permitted {
+            self.last_move.set(direction);
+            self.news.set(news);
+        }
+        permitted
+    }
+}
+
+/// Evaluates a graph's pools whenever it is polled.
+pub(crate) struct Driver {
+    pools: &'static [&'static dyn Pool],
+    /// The task for which a policy's deadline is in the timer queue.
+    timer: Option<Waker>,
+}
+
+impl Driver {
+    #[inline(always)]
+    pub(crate) fn new(pools: &'static [&'static dyn Pool]) -> Self {
+        Self { pools, timer: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn poll(&mut self, waker: &Waker) {
+        if !self.pools.is_empty() {
+            self.evaluate(waker);
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, waker: &Waker) {
+        SCALE.drivers.register(waker);
+        let now = Instant::now();
+        let mut wake_at = Instant::MAX;
+        for &pool in self.pools {
+            if let Some(first) = pool.members().first() {
+                scale(pool, first, now, waker);
+            }
+            wake_at = wake_at.min(
+                pool.deferred_until()
+                    .filter(|&at| at > now)
+                    .unwrap_or(wake_at),
+            );
+        }
+        if wake_at == Instant::MAX {
+            self.clear_timer();
+        } else {
+            self.timer = Some(waker.clone());
+            embassy_time_driver::schedule_wake(wake_at.as_ticks(), waker);
+        }
+    }
+
+    /// A deadline that has passed takes a later one out of the queue, where it would end a sleep.
+    #[inline(never)]
+    fn clear_timer(&mut self) {
+        if let Some(waker) = self.timer.take() {
+            embassy_time_driver::schedule_wake(0, &waker);
+        }
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.clear_timer();
+    }
+}
+
+/// Makes at most one move. The member's change then has the pool consulted again.
+#[inline(always)]
+fn scale(pool: &dyn Pool, first: &TaskNode, now: Instant, waker: &Waker) {
+    let plan = first.plan;
+    let Some(state) = first.pool_state() else {
+        return;
+    };
+    // Under the lock, no teardown can come between the decision and its effect.
+    let Some(lock) = plan.lock_or_wait(waker) else {
+        return;
+    };
+    if pool.deferred_until().is_some_and(|at| at <= now) {
+        state.last_move.set(Direction::Neither);
+    }
+    let news = SCALE.news.get();
+    let wanted = match pool.evaluate(now) {
+        PoolAction::Start(member) => Some((member, Direction::Grew, Wish::On)),
+        PoolAction::Stop(member) => Some((member, Direction::Shrank, Wish::Standby)),
+        PoolAction::None => None,
+    };
+    if let Some((member, direction, wish)) = wanted
+        && state.permits(direction, news)
+    {
+        let node = member.rows();
+        node.set_wish(wish);
+        node.note(Intent::ASKED);
+        plan.list(node.id, node.handle);
+    }
+    lock.release(GraphFlags::empty());
+}
+
+impl<const N: usize> Supervisor<N> {
+    /// Scales the graph's pools, and never completes.
+    ///
+    /// It keeps nothing between polls that matters, so it may be dropped and called again, as in a
+    /// loop around `select(supervisor.run_pools(spawner), wait_control())`.
+    pub fn run_pools(&self, spawner: Spawner) -> impl Future<Output = ()> + use<N> {
+        let (plan, mut driver) = (self.plan, Driver::new(self.pools));
+        poll_fn(move |context| {
+            plan.attach(spawner);
+            driver.poll(context.waker());
+            Poll::Pending
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Deciding when a pool grows and shrinks.
+
+use embassy_time::{Duration, Instant};
+
+use crate::cell::Guarded;
+
+/// A pool's load and bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct PoolStats {
+    /// Members that are up or on their way up.
+    pub running: u8,
+    /// Those of them that have work.
+    pub busy: u8,
+    /// As declared.
+    pub min: u8,
+    /// As declared.
+    pub max: u8,
+}
+
+impl PoolStats {
+    /// Running members that have no work.
+    pub const fn idle(&self) -> u8 {
+        self.running.saturating_sub(self.busy)
+    }
+}
+
+/// A policy's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum ScaleAction {
+    /// Stay as it is.
+    None,
+    /// Start one more member.
+    Grow,
+    /// Stop one idle member.
+    Shrink,
+}
+
+/// Decides a pool's size, one member at a time.
+///
+/// A policy is consulted after a bring-up, a change in a member's state or load,
+/// [`request_scale`](crate::request_scale), and at its own deadline. It cannot do harm: an answer
+/// beyond the pool's bounds is ignored, and so is one that undoes the last when nothing else has
+/// changed.
+///
+/// ```
+/// use chancery::{PoolStats, ScaleAction, ScalingPolicy};
+/// use embassy_time::Instant;
+///
+/// /// Keeps exactly two members idle.
+/// struct TwoSpare;
+///
+/// impl ScalingPolicy for TwoSpare {
+///     fn decide(&self, stats: PoolStats, _now: Instant) -> ScaleAction {
+///         match stats.idle() {
+///             0 | 1 => ScaleAction::Grow,
+///             2 => ScaleAction::None,
+///             _ => ScaleAction::Shrink,
+///         }
+///     }
+/// }
+/// # let stats = PoolStats { running: 3, busy: 2, min: 1, max: 4 };
+/// # assert_eq!(TwoSpare.decide(stats, Instant::MIN), ScaleAction::Grow);
+/// ```
+pub trait ScalingPolicy {
+    /// What to do now. The pool is a static, so any memory needs interior mutability.
+    fn decide(&self, stats: PoolStats, now: Instant) -> ScaleAction;
+
+    /// When to be consulted again, even if nothing changes. A time that has passed is ignored.
+    fn deferred_until(&self) -> Option<Instant> {
+        None
+    }
+}
+
+/// Grows as soon as no member is idle. While two or more are, sheds one each `cooldown`.
+pub struct DeferredShrink {
+    cooldown: Duration,
+    shrink_at: Guarded<Instant>,
+}
+
+impl DeferredShrink {
+    /// `cooldown` is how long a surplus must last before each shrink.
+    pub const fn new(cooldown: Duration) -> Self {
+        Self {
+            cooldown,
+            shrink_at: Guarded::new(),
+        }
+    }
+}
+
+impl ScalingPolicy for DeferredShrink {
+    fn decide(&self, stats: PoolStats, now: Instant) -> ScaleAction {
+        let surplus = |shed: u8| stats.idle() >= 2 + shed && stats.running - shed > stats.min;
+        let after_cooldown = now.saturating_add(self.cooldown);
+        let (action, shrink_at) = match self.shrink_at.get().unwrap_or(after_cooldown) {
+            _ if stats.idle() == 0 && stats.running < stats.max => (ScaleAction::Grow, None),
+            _ if !surplus(0) => (ScaleAction::None, None),
+            due if now < due => (ScaleAction::None, Some(due)),
+            _ => (ScaleAction::Shrink, surplus(1).then_some(after_cooldown)),
+        };
+        self.shrink_at.replace(shrink_at);
+        action
+    }
+
+    fn deferred_until(&self) -> Option<Instant> {
+        self.shrink_at.get()
+    }
+}

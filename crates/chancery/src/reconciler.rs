@@ -1,0 +1,229 @@
+//! The task that runs a graph's engine against real executors and real time.
+
+use core::pin::Pin;
+use core::task::{Context, Poll};
+
+use embassy_executor::Spawner;
+use embassy_executor::raw::{task_from_waker, wake_task};
+
+use crate::cell::Packed;
+use crate::engine::{Blame, Engine, Phase, World};
+use crate::fault::LazyFault;
+use crate::plan::{Clock, GraphFlags, Plan, Traits};
+use crate::text::{LOGGING, log_value};
+use crate::{Event, State};
+
+/// `TRAITS` are the graph's, and `P` gives its plan without taking up room.
+pub struct Reconciler<const TRAITS: u32, P> {
+    plan: P,
+    spawner: Spawner,
+    timer: TimerUse,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TimerUse {
+    FirstPoll,
+    Unset,
+    Set,
+}
+
+impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Reconciler<TRAITS, P> {
+    #[inline(always)]
+    pub fn new(plan: P, spawner: Spawner) -> Self {
+        Self {
+            plan,
+            spawner,
+            timer: TimerUse::FirstPoll,
+        }
+    }
+}
+
+impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Future for Reconciler<TRAITS, P> {
+    type Output = ();
+
+    #[inline(always)]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        self.timer = reconcile::<TRAITS>((self.plan)(), self.spawner, self.timer, context);
+        Poll::Pending
+    }
+}
+
+#[inline(never)]
+fn reconcile<const TRAITS: u32>(
+    plan: &'static Plan,
+    spawner: Spawner,
+    mut timer: TimerUse,
+    context: &mut Context<'_>,
+) -> TimerUse {
+    let shared = plan.shared;
+    if timer == TimerUse::FirstPoll {
+        timer = TimerUse::Unset;
+        shared
+            .reconciler
+            .replace(Some(task_from_waker(context.waker())));
+        if Traits::GATED.any_in(TRAITS) {
+            plan.extras()
+                .slots
+                .iter()
+                .for_each(|slot| slot.state.watch(slot));
+        }
+    }
+    let Some(lock) = plan.try_lock() else {
+        return timer;
+    };
+    let step = Engine::run(
+        plan,
+        Live::<TRAITS> {
+            plan,
+            spawner,
+            now: None,
+        },
+    );
+    let settled = shared.in_transit.get() == 0;
+    let news = if settled || step.arrived {
+        GraphFlags::EAGER_CALL
+    } else {
+        GraphFlags::empty()
+    };
+    let flags = lock.release(GraphFlags::PROBED | news);
+    if settled && shared.calls.get() != 0 || flags.intersects(news) {
+        shared.callers.wake();
+    }
+
+    // Set again in every poll, because the queue keeps only a task's earliest deadline. For the
+    // same reason, a deadline that has passed is the way to take a later one out of it.
+    if step.deadline.is_some() || timer == TimerUse::Set {
+        let ticks = Clock::of::<TRAITS>(plan).ticks(step.deadline.unwrap_or(0));
+        embassy_time_driver::schedule_wake(ticks, context.waker());
+    }
+    if step.deadline.is_some() {
+        TimerUse::Set
+    } else {
+        TimerUse::Unset
+    }
+}
+
+struct Live<const TRAITS: u32> {
+    plan: &'static Plan,
+    spawner: Spawner,
+    /// Read once a run, if at all.
+    now: Option<u64>,
+}
+
+impl<const TRAITS: u32> Live<TRAITS> {
+    const REPORTS: bool = LOGGING || Traits::EVENTS.any_in(TRAITS);
+
+    fn emit(&self, event: Event) {
+        if let Some(on_event) = self.plan.extras().on_event {
+            on_event(event);
+        }
+    }
+}
+
+impl<const TRAITS: u32> World for Live<TRAITS> {
+    const TRAITS: u32 = TRAITS;
+
+    #[inline(always)]
+    fn clock(&self) -> Clock {
+        Clock::of::<TRAITS>(self.plan)
+    }
+
+    #[inline(never)]
+    fn now(&mut self) -> u64 {
+        let clock = self.clock();
+        *self.now.get_or_insert_with(|| clock.now())
+    }
+
+    #[inline(always)]
+    fn spawn(&mut self, id: u8) -> bool {
+        (self.plan.specs[usize::from(id)].spawn)(self.spawner).is_ok()
+    }
+
+    #[inline(never)]
+    fn wake(&mut self, id: u8) -> bool {
+        let node = self.plan.node(id);
+        if Traits::TETHERED.any_in(TRAITS)
+            && let Some(tether) = node.tether()
+        {
+            tether.seat.wake();
+        }
+        node.handle.shell.get().map(wake_task).is_some()
+    }
+
+    #[inline(always)]
+    fn moved(&mut self, id: u8, from: Phase) {
+        if Self::REPORTS {
+            let state = State::of(self.plan.node(id).phase());
+            if state != State::of(from) {
+                let event = Event {
+                    node: self.plan.public(id),
+                    state,
+                    fault: None,
+                };
+                log_value!(info, event);
+                self.emit(event);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn faulted(&mut self, id: u8) {
+        if Self::REPORTS {
+            let node = self.plan.node(id);
+            let (state, fault) = (State::of(node.phase()), node.last_fault());
+            let event = Event {
+                node: self.plan.public(id),
+                state,
+                fault,
+            };
+            log_value!(warn, event);
+            self.emit(event);
+        }
+    }
+
+    #[inline(always)]
+    fn fatal(&mut self, id: u8) {
+        let node = self.plan.node(id);
+        self.plan.fatal(node.blame(node.handle.fault.get()));
+    }
+
+    #[inline(always)]
+    fn member_changed(&mut self, _unbidden: bool) {
+        #[cfg(feature = "pool")]
+        crate::pool::consult(_unbidden);
+    }
+}
+
+impl Plan {
+    /// Ends the firmware over a fault that nothing else answers for.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn fatal(&'static self, blame: Blame) -> ! {
+        self.shared
+            .flags
+            .modify(GraphFlags::empty(), GraphFlags::FATAL);
+        log_value!(error, self.fault(blame));
+        if let Some(on_fatal) = self.extras.and_then(|extras| extras.on_fatal) {
+            on_fatal(FatalFault(self, blame));
+        }
+        panic!("{}", LazyFault(self, blame))
+    }
+}
+
+/// A fatal fault, on its way to the parts of [`Plan::fatal`] that only some graphs have.
+#[derive(Clone, Copy)]
+pub struct FatalFault(&'static Plan, Blame);
+
+impl FatalFault {
+    /// Writes it to the crash record.
+    pub fn record(self) {
+        if let Some(crash) = self.0.extras().crash {
+            let error_code = self.0.node(self.1.id).handle.error_code.get();
+            crash.record_fault(self.1.id, self.1.code.pack(), error_code);
+        }
+    }
+
+    pub fn hand_to(self, on_fatal: fn(crate::Fault) -> !) -> ! {
+        on_fatal(self.0.fault(self.1))
+    }
+}

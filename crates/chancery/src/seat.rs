@@ -1,0 +1,95 @@
+//! Somewhere to wait that costs the waiting future nothing.
+//!
+//! An intrusive list would add its links to every worker's future, for the sake of a second waiter
+//! that seldom exists. So the first waiter has a seat of its own, and further ones share a few.
+
+use core::task::Waker;
+
+use embassy_time::Instant;
+
+use crate::cell::{Byte, Guarded};
+use crate::plan::Clock;
+
+/// How many tasks can wait without a seat of their own, and without being polled meanwhile.
+pub const SHARED_SEATS: usize = 8;
+
+/// How often a task that found every seat taken looks again. It is late, but never forgotten.
+const STANDING_TICKS: u64 = Clock::millis(10);
+
+static SHARED: [Guarded<Waker>; SHARED_SEATS] = [const { Guarded::new() }; SHARED_SEATS];
+
+/// Also called by [`wake_shared`]. A pointer, so that firmware that never sets it does not link it.
+pub(crate) static ALSO_WAKE: Guarded<fn()> = Guarded::new();
+
+/// The place of an event's usual waiter.
+#[repr(C)]
+pub(crate) struct Seat {
+    waker: Guarded<Waker>,
+    /// Someone waits for this event in a shared seat.
+    overflowed: Byte<bool>,
+}
+
+impl Seat {
+    pub(crate) const fn new() -> Self {
+        Self {
+            waker: Guarded::new(),
+            overflowed: Byte::new(),
+        }
+    }
+
+    /// Waits for the next [`Self::wake`]. The caller checks its condition afterwards.
+    #[inline(never)]
+    pub(crate) fn register(&self, waker: &Waker) {
+        if !try_sit(&self.waker, waker) {
+            register_shared(waker);
+            self.overflowed.modify(false, true);
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn wake(&self) {
+        wake(&self.waker);
+        if self.overflowed.modify(true, false) {
+            wake_shared();
+        }
+    }
+}
+
+/// Waits for the next [`wake_shared`].
+#[inline(never)]
+pub(crate) fn register_shared(waker: &Waker) {
+    if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
+        embassy_time_driver::schedule_wake(Instant::now().as_ticks() + STANDING_TICKS, waker);
+    }
+}
+
+#[inline(never)]
+pub(crate) fn wake_shared() {
+    SHARED.iter().for_each(wake);
+    if let Some(also_wake) = ALSO_WAKE.get() {
+        also_wake();
+    }
+}
+
+#[inline(never)]
+fn try_sit(seat: &Guarded<Waker>, waker: &Waker) -> bool {
+    // Cloning and dropping a waker may run anyone's code, so both happen outside the section.
+    let mut spare = Some(waker.clone());
+    critical_section::with(|section| {
+        let seat = seat.cell(section);
+        let occupant = seat.take().or_else(|| spare.take());
+        let seated = occupant
+            .as_ref()
+            .is_some_and(|occupant| occupant.will_wake(waker));
+        // What comes back is the `None` left by `take`, and forgetting it saves the drop's code.
+        core::mem::forget(seat.replace(occupant));
+        seated || spare.is_none()
+    })
+}
+
+#[inline(never)]
+fn wake(seat: &Guarded<Waker>) {
+    if let Some(waker) = seat.replace(None) {
+        waker.wake();
+    }
+}

@@ -1,0 +1,63 @@
+//! Waiting for another node to come up, go down or finish.
+
+use core::task::Poll;
+
+use crate::TaskNode;
+use crate::engine::Phase;
+use crate::handle::Flags;
+use crate::plan::Node;
+use crate::seat::ALSO_WAKE;
+use crate::wait_list::WaitList;
+
+static WATCHERS: WaitList = WaitList::new();
+
+impl TaskNode {
+    /// Completes once the node is up: running and ready, or finished.
+    ///
+    /// Like the other waits for a node, this has no limit and starts nothing. Any number of tasks
+    /// may wait, and they are polled only when a node that someone waits for changes state.
+    ///
+    /// ```
+    /// # use chancery::{Supervisor, TaskNode, supervisor_graph};
+    /// # async fn calibrate(_: &'static TaskNode) { embassy_time::Timer::after_secs(1).await }
+    /// supervisor_graph! { node CALIBRATE = Terminate, task: calibrate; }
+    ///
+    /// # fn main() { chancery_sim::run(async |sim| { let spawner = sim.spawner();
+    /// Supervisor::new(&GRAPH).start(spawner).await.unwrap();
+    /// CALIBRATE.wait_up().await;
+    /// CALIBRATE.wait_finished().await;
+    /// # assert!(!CALIBRATE.is_running());
+    /// # }) }
+    /// ```
+    pub async fn wait_up(&self) {
+        self.watch(Node::has_come_up).await;
+    }
+
+    /// Completes once the node has no run or is paused, even if it has started again since.
+    pub async fn wait_down(&self) {
+        let cycle = self.handle.cycle.get();
+        self.watch(|node| !node.phase().is_active() || node.handle.cycle.get() != cycle)
+            .await;
+    }
+
+    /// Completes once the node's state is [`Finished`](crate::State::Finished).
+    pub async fn wait_finished(&self) {
+        self.watch(|node| Phase::is_finished(node.phase())).await;
+    }
+
+    async fn watch(&self, reached: impl Fn(Node) -> bool) {
+        ALSO_WAKE.replace(Some(|| WATCHERS.wake_all()));
+        let attempt = |_: &mut core::task::Context<'_>| {
+            let node = self.rows();
+            if !reached(node) {
+                node.flag(Flags::WATCHED);
+            }
+            if reached(node) {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
+        };
+        WATCHERS.until(attempt).await;
+    }
+}
