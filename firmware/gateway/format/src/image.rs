@@ -163,7 +163,7 @@ mod tests {
         let expected = Header {
             board: "host",
             version: "1.2",
-            image_bytes: 1028,
+            image_bytes: 2052,
             code_digest: Sha256::digest(b"code").into(),
         };
         assert_eq!(Header::verify(&signed(), &keys(1).pk), Ok(expected));

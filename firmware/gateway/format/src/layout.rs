@@ -8,7 +8,7 @@ pub const SECTOR: u32 = 4096;
 pub const ERASED: u8 = 0xFF;
 /// The bytes of an image that come before its code. The vector table that follows needs this
 /// alignment.
-pub const HEADER_BYTES: u32 = 1024;
+pub const HEADER_BYTES: u32 = 2048;
 
 /// The bootloader, on a board that boots from this flash.
 pub const BOOTLOADER: Range<u32> = 0..14 * SECTOR;
