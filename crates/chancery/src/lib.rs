@@ -78,6 +78,9 @@ mod slot;
 mod spawner_slot;
 mod status;
 mod supervisor;
+#[cfg(feature = "test-hooks")]
+#[doc(hidden)]
+pub mod test_hooks;
 mod text;
 #[cfg(feature = "trace")]
 pub mod trace;

@@ -58,6 +58,8 @@ fn reconcile<const TRAITS: u32>(
     let shared = plan.shared;
     if timer == TimerUse::FirstPoll {
         timer = TimerUse::Unset;
+        #[cfg(feature = "test-hooks")]
+        crate::test_hooks::graph_began(plan);
         shared
             .reconciler
             .replace(Some(task_from_waker(context.waker())));
@@ -152,6 +154,8 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
 
     #[inline(always)]
     fn moved(&mut self, id: u8, from: Phase) {
+        #[cfg(feature = "test-hooks")]
+        crate::test_hooks::moved(self.plan, id, from);
         if Self::REPORTS {
             let state = State::of(self.plan.node(id).phase());
             if state != State::of(from) {
@@ -168,6 +172,8 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
 
     #[inline(always)]
     fn faulted(&mut self, id: u8) {
+        #[cfg(feature = "test-hooks")]
+        crate::test_hooks::faulted(self.plan, id);
         if Self::REPORTS {
             let node = self.plan.node(id);
             let (state, fault) = (State::of(node.phase()), node.last_fault());

@@ -101,6 +101,12 @@ where
         if turn != Turn::Drop
             && let Some(run) = this.run.as_mut().as_pin_mut()
         {
+            #[cfg(feature = "test-hooks")]
+            let run = core::pin::pin!(crate::test_hooks::worker_poll(
+                node,
+                turn == Turn::Begin,
+                run
+            ));
             match run.poll(context).map(Exit::into_result) {
                 Poll::Pending if carries_on::<TRAITS>(node, turn) => return Poll::Pending,
                 Poll::Pending => {}
@@ -114,6 +120,8 @@ where
         }
         // Report only after the drop: the worker's destructors may still use its dependencies.
         this.run.set(None);
+        #[cfg(feature = "test-hooks")]
+        let end = crate::test_hooks::worker_dropped(node, end);
         close::<TRAITS>(node, end);
         Poll::Pending
     }
