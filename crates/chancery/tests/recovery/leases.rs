@@ -1,0 +1,296 @@
+//! `acquire` and `linger:`.
+
+use chancery::Lease;
+
+use crate::support::*;
+
+supervisor_graph! {
+    node POWER = OnDemand, task: serve;
+    node MODEM = OnDemand, deps: [POWER], task: ready_after(100), reports_ready, linger: 1s;
+}
+
+/// Leases `other` for its whole run, and takes 50 ms to stop.
+async fn holder(node: Node, other: Node) {
+    let _lease: Result<Lease, Fault> = other.acquire().await;
+    slow_to_stop(node, 50).await;
+}
+
+#[chancery_sim::test]
+async fn a_lease_starts_the_node_with_what_it_needs_and_linger_outlasts_it(sim: Sim) {
+    started(sim, &GRAPH).await;
+    expect_status(&MODEM, "stopped (not needed)");
+    let lease: Lease = MODEM.acquire().await.unwrap();
+    assert_eq!((now(), lease.node()), (100, &MODEM));
+    until(sim, 5000).await;
+    drop(lease);
+    until(sim, 10_000).await;
+    expect(&[
+        "0 power began",
+        "0 modem began",
+        "6000 modem ended",
+        "6000 power ended",
+    ]);
+    expect_idle(sim).await;
+}
+
+#[chancery_sim::test]
+async fn the_last_of_many_leases_lets_the_node_go(sim: Sim) {
+    started(sim, &GRAPH).await;
+    for index in 1..=300 {
+        sim.spawn(async move {
+            let _lease: Lease = MODEM.acquire().await.unwrap();
+            Timer::after_millis(index * 10).await;
+        });
+    }
+    until(sim, 10_000).await;
+    expect(&[
+        "0 power began",
+        "0 modem began",
+        "4100 modem ended",
+        "4100 power ended",
+    ]);
+}
+
+#[chancery_sim::test]
+async fn a_lease_during_the_linger_keeps_the_run_and_renews_the_linger(sim: Sim) {
+    started(sim, &GRAPH).await;
+    drop(MODEM.acquire().await.unwrap());
+    until(sim, 900).await;
+    drop(MODEM.acquire().await.unwrap());
+    until(sim, 10_000).await;
+    expect(&[
+        "0 power began",
+        "0 modem began",
+        "1900 modem ended",
+        "1900 power ended",
+    ]);
+}
+
+#[chancery_sim::test]
+async fn a_dropped_acquire_leaves_no_lease(sim: Sim) {
+    started(sim, &GRAPH).await;
+    embassy_time::with_timeout(Duration::from_millis(50), MODEM.acquire())
+        .await
+        .unwrap_err();
+    until(sim, 5000).await;
+    assert_eq!((beginnings(&POWER), POWER.is_running()), (vec![0], false));
+}
+
+#[chancery_sim::test]
+async fn acquire_fails_at_once_while_torn_down_or_disabled(sim: Sim) {
+    assert_eq!(MODEM.acquire().await.unwrap_err().cause, Cause::Asleep);
+    let supervisor = started(sim, &GRAPH).await;
+    MODEM.set_disabled(true);
+    assert_eq!(MODEM.acquire().await.unwrap_err().cause, Cause::Disabled);
+    MODEM.set_disabled(false);
+    supervisor.teardown().await;
+    assert_eq!(MODEM.acquire().await.unwrap_err().cause, Cause::Asleep);
+    assert_eq!((now(), beginnings(&POWER)), (0, vec![]));
+}
+
+#[chancery_sim::test]
+async fn acquire_names_a_disabled_dependency(sim: Sim) {
+    started(sim, &GRAPH).await;
+    POWER.set_disabled(true);
+    let fault: Fault = MODEM.acquire().await.unwrap_err();
+    assert_eq!(fault.to_string(), "modem: dependency power is down");
+}
+
+#[chancery_sim::test]
+async fn a_teardown_ends_a_pending_acquire(sim: Sim) {
+    let supervisor = started(sim, &GRAPH).await;
+    let pending = sim.spawn(MODEM.acquire());
+    until(sim, 50).await;
+    supervisor.teardown().await;
+    assert_eq!(
+        (pending.await.unwrap_err().cause, now()),
+        (Cause::Asleep, 50)
+    );
+}
+
+#[chancery_sim::test]
+async fn a_teardown_cuts_the_linger_short(sim: Sim) {
+    let supervisor = started(sim, &GRAPH).await;
+    drop(MODEM.acquire().await.unwrap());
+    until(sim, 200).await;
+    supervisor.teardown().await;
+    assert_eq!((now(), POWER.is_running()), (200, false));
+    expect_idle(sim).await;
+}
+
+#[chancery_sim::test]
+async fn a_lease_that_survives_a_teardown_applies_again_at_wake(sim: Sim) {
+    let supervisor = started(sim, &GRAPH).await;
+    let _lease: Lease = MODEM.acquire().await.unwrap();
+    supervisor.teardown().await;
+    until(sim, 5000).await;
+    supervisor.try_start(sim.spawner()).await.unwrap();
+    until(sim, 60_000).await;
+    assert_eq!(
+        (beginnings(&MODEM), MODEM.is_running()),
+        (vec![0, 5000], true)
+    );
+}
+
+#[chancery_sim::test]
+async fn a_lease_dropped_during_sleep_starts_nothing_at_wake(sim: Sim) {
+    let supervisor = started(sim, &GRAPH).await;
+    let lease: Lease = MODEM.acquire().await.unwrap();
+    supervisor.teardown().await;
+    drop(lease);
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&MODEM), [0]);
+}
+
+#[chancery_sim::test]
+async fn a_teardown_stops_a_chain_of_leases_from_the_top(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node LINK = OnDemand, task: holder(&RADIO);
+        node APP = Terminate, task: holder(&LINK);
+    }
+    started(sim, &GRAPH).await.try_teardown().await.unwrap();
+    expect(&["50 app ended", "100 link ended", "100 radio ended"]);
+}
+
+#[chancery_sim::test]
+async fn a_teardown_breaks_a_cycle_of_leases(sim: Sim) {
+    supervisor_graph! {
+        node A = OnDemand, task: holder(&B);
+        node B = OnDemand, task: holder(&A);
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    drop(A.acquire().await.unwrap());
+    sim.settle().await;
+    supervisor.try_teardown().await.unwrap();
+    assert!(!A.is_running() && !B.is_running() && now() <= 100);
+}
+
+#[chancery_sim::test]
+async fn a_teardown_ends_though_a_node_leases_its_own_dependent(sim: Sim) {
+    supervisor_graph! {
+        node BASE = Terminate, task: holder(&TOP);
+        node TOP = OnDemand, deps: [BASE], task: serve;
+    }
+    started(sim, &GRAPH).await.try_teardown().await.unwrap();
+    expect(&["0 top ended", "50 base ended"]);
+}
+
+#[chancery_sim::test]
+async fn a_node_whose_lease_has_ended_does_not_delay_the_leased_node(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node KEEPER = Terminate, task: holder(&RADIO);
+        node PAST = Terminate, task: past;
+    }
+    async fn past(node: Node) {
+        Timer::after_millis(10).await;
+        drop(RADIO.acquire().await.unwrap());
+        slow_to_stop(node, 1000).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    until(sim, 20).await;
+    supervisor.try_teardown().await.unwrap();
+    expect(&[
+        "10 past began",
+        "70 keeper ended",
+        "70 radio ended",
+        "1020 past ended",
+    ]);
+}
+
+#[chancery_sim::test]
+async fn a_paused_holder_lets_its_node_sleep_and_has_it_back_at_wake(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node APP = Pause, task: app;
+    }
+    async fn app(node: Node) {
+        let _lease: Lease = RADIO.acquire().await.unwrap();
+        pausable(node).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    supervisor.try_teardown().await.unwrap();
+    expect(&["0 app paused", "0 radio ended"]);
+    started(sim, &GRAPH).await;
+    assert!(RADIO.is_running());
+}
+
+#[chancery_sim::test]
+async fn a_leased_node_that_fails_is_restarted_for_its_holder(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_after(&[50]), restart: on_failure;
+    }
+    started(sim, &GRAPH).await;
+    let _lease: Lease = RADIO.acquire().await.unwrap();
+    until(sim, 1000).await;
+    expect(&["0 radio began", "50 radio ended", "150 radio began"]);
+}
+
+#[chancery_sim::test]
+async fn a_failure_to_start_goes_to_acquire_and_the_next_one_tries_again(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_at_once;
+    }
+    started(sim, &GRAPH).await;
+    for _ in 0..2 {
+        assert_eq!(
+            RADIO.acquire().await.unwrap_err().cause,
+            Cause::Error(BROKEN)
+        );
+        sim.advance(Duration::from_secs(1)).await;
+    }
+    assert_eq!(beginnings(&RADIO), [0, 1000]);
+}
+
+#[chancery_sim::test]
+async fn acquiring_again_and_again_does_not_defeat_the_backoff(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_at_once, restart: on_failure, backoff: 1s..1min;
+    }
+    started(sim, &GRAPH).await;
+    while now() < 7500 {
+        RADIO.acquire().await.unwrap_err();
+        sim.advance(Duration::from_millis(100)).await;
+    }
+    assert_eq!(beginnings(&RADIO), [0, 1000, 3000, 7000]);
+}
+
+#[chancery_sim::test]
+async fn a_failed_node_that_nobody_wants_is_not_restarted(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_at_once, restart: on_failure;
+    }
+    started(sim, &GRAPH).await;
+    RADIO.acquire().await.unwrap_err();
+    until(sim, 60_000).await;
+    assert_eq!(beginnings(&RADIO), [0]);
+}
+
+#[chancery_sim::test]
+async fn an_on_demand_dependency_lingers_through_its_dependents_backoff(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve, linger: 1s;
+        node APP = Terminate, deps: [RADIO], task: fails_after(&[50]), restart: on_failure;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    until(sim, 500).await;
+    supervisor.stop_node(&APP).await;
+    until(sim, 5000).await;
+    expect(&[
+        "50 app ended",
+        "150 app began",
+        "500 app ended",
+        "1500 radio ended",
+    ]);
+}
+
+#[chancery_sim::test]
+async fn start_does_not_wait_for_a_node_that_only_a_lease_wants(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: ready_after(10_000), reports_ready;
+        node APP = Terminate, task: holder(&RADIO);
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!((now(), RADIO.status().state), (0, State::Starting));
+}

@@ -1,0 +1,19 @@
+//! Readiness, failure, hangs, power and the crash record, in virtual time.
+
+mod answers;
+mod crash;
+mod errors;
+#[cfg(feature = "pool")]
+mod exempt_queues;
+mod feeding;
+mod heartbeat;
+mod leases;
+#[cfg(feature = "log")]
+mod logging;
+mod profiles;
+mod readiness;
+mod restart_calls;
+mod restart_policy;
+mod scenarios;
+mod stopping;
+mod support;
