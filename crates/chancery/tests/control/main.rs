@@ -1,0 +1,16 @@
+//! Control requests, pools and the work queue, in virtual time.
+#![cfg(all(feature = "control", feature = "pool"))]
+
+#[macro_use]
+mod support;
+
+mod by_hand;
+mod cascades;
+mod endings;
+mod members;
+mod policies;
+mod pool_cascades;
+mod queue;
+mod requests;
+mod scaling;
+mod stress;
