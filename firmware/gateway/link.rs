@@ -43,6 +43,8 @@ fn main() {
     let directory = env::var("OUT_DIR").expect("Cargo sets it");
     fs::write(Path::new(&directory).join("memory.x"), script).expect("OUT_DIR is writable");
     println!("cargo::rustc-link-search={directory}");
+    // Otherwise the linker may load the ELF file's own headers where the image's header belongs.
+    println!("cargo::rustc-link-arg=--nmagic");
 }
 
 fn top(ram: Range<u32>) -> Range<u32> {

@@ -33,7 +33,7 @@ impl Browser {
 
         let mut arguments = vec![
             "--headless",
-            "--window-size=1280,900",
+            "--window-size=1280,880",
             "--disable-background-networking",
             "--disable-component-update",
             "--disable-dev-shm-usage",
@@ -43,6 +43,7 @@ impl Browser {
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             "--no-proxy-server",
         ];
+        #[cfg(unix)]
         if rustix::process::geteuid().is_root() {
             arguments.push("--no-sandbox");
         }

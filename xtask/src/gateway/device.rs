@@ -1,9 +1,9 @@
 //! A gateway that runs on this computer, with a power switch.
 
 use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -46,8 +46,8 @@ impl Device {
         let first_image = image::sign(board, FACTORY_VERSION, &build.code, secrets)?;
         let mut flash = image::factory(build, &first_image, secrets)?;
         flash.resize(FLASH_BYTES as usize, ERASED);
-        let file = File::create(&flash_path)?;
-        file.write_all_at(&flash, 0)?;
+        let mut file = File::create(&flash_path)?;
+        file.write_all(&flash)?;
         file.set_len(FLASH_FILE_BYTES)?;
 
         let port = process::free_port(ports.http)?;
@@ -103,13 +103,22 @@ impl Device {
         String::from_utf8_lossy(&bytes).trim_end().to_owned()
     }
 
-    pub fn flash_path(&self) -> PathBuf {
-        self.directory.path().join("flash")
+    fn flash_at(&self, offset: u32) -> Result<File> {
+        let path = self.directory.path().join("flash");
+        let mut file = File::options().read(true).write(true).open(path)?;
+        file.seek(SeekFrom::Start(offset.into()))?;
+        Ok(file)
+    }
+
+    pub fn erase_flash(&self, range: Range<u32>) -> Result<()> {
+        Ok(self
+            .flash_at(range.start)?
+            .write_all(&vec![ERASED; range.len()])?)
     }
 
     pub fn read_flash(&self, range: Range<u32>) -> Result<Vec<u8>> {
         let mut bytes = vec![0; range.len()];
-        File::open(self.flash_path())?.read_exact_at(&mut bytes, range.start.into())?;
+        self.flash_at(range.start)?.read_exact(&mut bytes)?;
         Ok(bytes)
     }
 }

@@ -25,6 +25,11 @@ pub fn flash_contents(elf: &Path) -> Result<Vec<u8>> {
             .ok()
             .context("a segment is cut off")?;
         if segment.p_type(LittleEndian) == PT_LOAD && !data.is_empty() {
+            ensure!(
+                segment.p_offset(LittleEndian) != 0,
+                "{} loads its own headers: link it with --nmagic",
+                elf.display()
+            );
             segments.push((segment.p_paddr(LittleEndian) as usize, data));
         }
     }

@@ -91,13 +91,12 @@ function drawNodes(nodes) {
   nodes.forEach((node, index) => {
     const [, state, reason, restarts, cpu, actions] = table.rows[index].cells;
     state.replaceChildren(badge(node.state));
-    reason.textContent = node.reason ?? node.last_fault ?? "";
+    reason.textContent = node.reason ?? (node.last_fault ? `last fault: ${node.last_fault}` : "");
     restarts.textContent = node.restarts;
     cpu.textContent = `${node.cpu_percent.toFixed(1)}%`;
     for (const element of actions.children) {
-      const isMishap = element.classList.toggle("mishap", MISHAPS.includes(element.textContent));
+      element.classList.toggle("mishap", MISHAPS.includes(element.textContent));
       element.disabled = !node.actions.includes(element.textContent);
-      element.hidden = isMishap && element.disabled;
     }
   });
 }

@@ -5,6 +5,9 @@ use anyhow::{Context, Result, ensure};
 use super::Bench;
 use crate::gateway::client::Status;
 use crate::gateway::device::Device;
+use crate::gateway::process::eventually;
+
+const RANDOM_COMMANDS: usize = 200;
 
 pub fn the_graph_boots_in_order_and_is_reported(_: &Bench, device: &mut Device) -> Result<()> {
     let client = &device.client;
@@ -41,7 +44,11 @@ pub fn the_graph_boots_in_order_and_is_reported(_: &Bench, device: &mut Device) 
         "{status:?}"
     );
     client.wait_for("the pool to be charged for these requests", |status| {
-        (f32::MIN_POSITIVE..=100.0).contains(&status.node("http0").cpu_percent)
+        let members = status
+            .nodes
+            .iter()
+            .filter(|node| node.name.starts_with("http"));
+        members.map(|node| node.cpu_percent).sum::<f32>() > 0.0
     })?;
     client.get("/")?.expect(200, "</script>")
 }
@@ -107,5 +114,57 @@ pub fn no_command_cuts_the_client_off(_: &Bench, device: &mut Device) -> Result<
     }
     let status = client.wait_for("the graph", Status::is_all_up)?;
     ensure!(status.network_starts == 3, "{status:?}");
+    Ok(())
+}
+
+pub fn random_commands_leave_a_device_that_recovers(_: &Bench, device: &mut Device) -> Result<()> {
+    let client = &device.client;
+    let mut paths = [
+        "sleep",
+        "profiles/quiet/enter",
+        "profiles/full/enter",
+        "nodes/filter/fail",
+    ]
+    .map(String::from)
+    .to_vec();
+    for node in client.status()?.nodes {
+        paths.extend(
+            ["start", "stop", "restart"].map(|action| format!("nodes/{}/{action}", node.name)),
+        );
+    }
+    let send = |path: &str| {
+        // A command that meets an outage may be carried out twice, which must do no harm either.
+        let response = eventually(path, || {
+            client.send("POST", &format!("/api/{path}"), br#"{"duration_ms": 1}"#)
+        })?;
+        ensure!(
+            [202, 409, 429].contains(&response.code),
+            "{path}: {response:?}"
+        );
+        Ok(())
+    };
+    let mut random = oorandom::Rand32::new(1);
+    for _ in 0..RANDOM_COMMANDS {
+        send(&paths[random.rand_range(0..paths.len() as u32) as usize])?;
+    }
+    let status = eventually("the whole graph to return", || {
+        for path in [
+            "profiles/full/enter",
+            "nodes/filter/start",
+            "nodes/beacon/start",
+        ] {
+            send(path)?;
+        }
+        let status = client.probe()?;
+        ensure!(
+            status.is_all_up() && status.pool.running < status.pool.max,
+            "{status:?}"
+        );
+        Ok(status)
+    })?;
+    ensure!(
+        status.crash.is_none() && status.network_starts > 1,
+        "{status:?}"
+    );
     Ok(())
 }

@@ -44,6 +44,7 @@ const SCENARIOS: &[Scenario] = scenarios! {
     control::the_graph_boots_in_order_and_is_reported on An521, Host, HostUsb;
     control::nodes_and_profiles_follow_commands on An521, Host;
     control::no_command_cuts_the_client_off on An521, Host, HostUsb;
+    control::random_commands_leave_a_device_that_recovers on An521, Host;
     refusals::a_change_needs_the_token_and_its_method on An521, Host;
     refusals::a_device_without_an_identity_accepts_no_change on Host;
     refusals::bad_requests_are_refused_and_change_nothing on An521, Host;

@@ -1,9 +1,7 @@
 //! Whatever is wrong with a request, the answer names it and the device stays as it was.
 
-use std::fs::File;
 use std::io::Read;
 use std::net::{Shutdown, TcpStream};
-use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, ensure};
 use gateway_format::layout::{ACTIVE, ERASED, IDENTITY, MAX_IMAGE_BYTES, SPARE};
@@ -82,8 +80,7 @@ pub fn a_device_without_an_identity_accepts_no_change(
     device: &mut Device,
 ) -> Result<()> {
     device.cut_power();
-    let flash = File::options().write(true).open(device.flash_path())?;
-    flash.write_all_at(&vec![ERASED; IDENTITY.len()], IDENTITY.start.into())?;
+    device.erase_flash(IDENTITY)?;
     device.boot()?;
     CHANGES.iter().try_for_each(|(method, path)| {
         device

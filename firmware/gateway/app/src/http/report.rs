@@ -46,9 +46,9 @@ struct Node<Names, Actions> {
     name: &'static str,
     deps: Names,
     state: &'static str,
-    reason: Option<Text<Reason>>,
+    reason: Option<Text<InWords>>,
     restarts: u16,
-    last_fault: Option<Text<Fault>>,
+    last_fault: Option<Text<InWords>>,
     cpu_percent: f32,
     /// Those that it would accept now.
     actions: Actions,
@@ -72,7 +72,7 @@ struct Entry {
     at_us: u64,
     node: &'static str,
     state: &'static str,
-    fault: Option<Text<Fault>>,
+    fault: Option<Text<InWords>>,
 }
 
 pub fn status(buffer: &mut [u8]) -> Result<usize, Refusal> {
@@ -105,9 +105,9 @@ fn node(node: &'static TaskNode) -> impl Serialize {
         name: node.name,
         deps: dependency_names(node),
         state: status.state.as_str(),
-        reason: status.reason.map(Text),
+        reason: status.reason.map(InWords).map(Text),
         restarts: status.restarts,
-        last_fault: status.last_fault.map(Fault).map(Text),
+        last_fault: status.last_fault.map(fault_text),
         cpu_percent: cpu::percent(node),
         actions: List(move || {
             route::action_names().filter(move |name| route::action(node, name).is_ok())
@@ -125,7 +125,7 @@ pub fn events(buffer: &mut [u8]) -> Result<usize, Refusal> {
         at_us: at.as_micros(),
         node: event.node.name,
         state: event.state.as_str(),
-        fault: event.fault.map(Fault).map(Text),
+        fault: event.fault.map(fault_text),
     };
     // Many long faults may not all fit. Then the oldest go, as they would have soon anyway.
     let written = (0..events::KEPT).step_by(8).find_map(|skipped| {
@@ -164,14 +164,20 @@ fn dependency_names(node: &'static TaskNode) -> impl Serialize {
     List(move || route::dependencies(node).map(|dependency| dependency.name))
 }
 
-/// A cause, with a worker's error in words instead of as a number.
-struct Fault(Cause);
+fn fault_text(cause: Cause) -> Text<InWords> {
+    Text(InWords(Reason::Fault(cause)))
+}
 
-impl Display for Fault {
+/// Prints a worker's error in words instead of as a number.
+struct InWords(Reason);
+
+impl Display for InWords {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Cause::Error(code) if let Some(text) = Failure::describe(code) => f.write_str(text),
-            cause => cause.fmt(f),
+            Reason::Fault(Cause::Error(code)) if let Some(text) = Failure::describe(code) => {
+                f.write_str(text)
+            }
+            reason => reason.fmt(f),
         }
     }
 }
