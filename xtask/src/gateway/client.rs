@@ -55,7 +55,7 @@ pub struct Node {
     pub reason: Option<String>,
     pub restarts: u32,
     pub last_fault: Option<String>,
-    pub cpu_percent: f32,
+    pub cpu_permille: u16,
 }
 
 #[derive(Debug, Deserialize)]

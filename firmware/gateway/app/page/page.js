@@ -93,7 +93,7 @@ function drawNodes(nodes) {
     state.replaceChildren(badge(node.state));
     reason.textContent = node.reason ?? (node.last_fault ? `last fault: ${node.last_fault}` : "");
     restarts.textContent = node.restarts;
-    cpu.textContent = `${node.cpu_percent.toFixed(1)}%`;
+    cpu.textContent = `${(node.cpu_permille / 10).toFixed(1)}%`;
     for (const element of actions.children) {
       element.classList.toggle("mishap", MISHAPS.includes(element.textContent));
       element.disabled = !node.actions.includes(element.textContent);

@@ -14,10 +14,10 @@ const INTERVAL: Duration = Duration::from_secs(1);
 static USAGE: CriticalSectionMutex<RefCell<Option<Usage<NODES>>>> =
     CriticalSectionMutex::new(RefCell::new(None));
 
-/// 0 during the first second.
-pub fn percent(node: &TaskNode) -> f32 {
+/// In thousandths, and 0 during the first second.
+pub fn permille(node: &TaskNode) -> u16 {
     let share = USAGE.lock(|usage| usage.borrow().as_ref()?.node(node));
-    f32::from(share.unwrap_or_default().permille()) / 10.0
+    share.unwrap_or_default().permille()
 }
 
 pub async fn measure() -> ! {

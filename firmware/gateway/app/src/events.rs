@@ -8,7 +8,7 @@ use embassy_sync::blocking_mutex::CriticalSectionMutex;
 use embassy_time::Instant;
 use heapless::HistoryBuf;
 
-/// A boot makes about fifteen.
+/// A boot makes about twenty.
 pub const KEPT: usize = 96;
 
 static HISTORY: CriticalSectionMutex<RefCell<HistoryBuf<(Instant, Event), KEPT>>> =

@@ -44,11 +44,11 @@ pub fn the_graph_boots_in_order_and_is_reported(_: &Bench, device: &mut Device) 
         "{status:?}"
     );
     client.wait_for("the pool to be charged for these requests", |status| {
-        let members = status
+        let mut members = status
             .nodes
             .iter()
             .filter(|node| node.name.starts_with("http"));
-        members.map(|node| node.cpu_percent).sum::<f32>() > 0.0
+        members.any(|node| node.cpu_permille > 0)
     })?;
     client.get("/")?.expect(200, "</script>")
 }

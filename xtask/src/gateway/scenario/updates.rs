@@ -4,7 +4,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use gateway_format::layout::{ACTIVE, ERASED, SECTOR, SPARE, STATE};
+use gateway_format::layout::{ACTIVE, CODE, ERASED, SECTOR, SPARE, STATE};
 
 use super::Bench;
 use crate::gateway::client::Status;
@@ -50,8 +50,18 @@ pub fn an_update_goes_through_and_survives_a_power_cycle(
     begin_with_other_code(bench, device)?;
     // A version is the user's text, and must come back as it went in.
     let version = r#"2"\<b>"#;
-    let image = bench.sign(version, &bench.build.code)?;
+    let mut largest_code = bench.build.code.clone();
+    largest_code.resize(CODE.len(), 0x5A);
+    let image = bench.sign(version, &largest_code)?;
     install(device, &image)?;
+
+    let client = &device.client;
+    client.wait_for("the new version", |status| status.version == version)?;
+    // On a busy machine the trial can be over already.
+    let change = client.send("POST", "/api/nodes/beacon/start", b"")?;
+    if client.status()?.update == "trial" {
+        change.expect(409, "update is in progress")?;
+    }
     wait_for_image(device, version, "confirmed")?;
     let status = device.boot()?;
     ensure!(
@@ -93,7 +103,7 @@ pub fn an_update_that_never_starts_rolls_back(bench: &Bench, device: &mut Device
 
     let mut code = bench.build.code.clone();
     let reset_handler = u32::from_le_bytes(code[4..8].try_into()?) & !1;
-    let offset = reset_handler - FLASH_BASE - gateway_format::layout::CODE.start;
+    let offset = reset_handler - FLASH_BASE - CODE.start;
     code[offset as usize..][..2].copy_from_slice(&BRANCH_TO_SELF);
     rolls_back(bench, device, &code)
 }

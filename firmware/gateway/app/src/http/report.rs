@@ -49,7 +49,7 @@ struct Node<Names, Actions> {
     reason: Option<Text<InWords>>,
     restarts: u16,
     last_fault: Option<Text<InWords>>,
-    cpu_percent: f32,
+    cpu_permille: u16,
     /// Those that it would accept now.
     actions: Actions,
 }
@@ -108,7 +108,7 @@ fn node(node: &'static TaskNode) -> impl Serialize {
         reason: status.reason.map(InWords).map(Text),
         restarts: status.restarts,
         last_fault: status.last_fault.map(fault_text),
-        cpu_percent: cpu::percent(node),
+        cpu_permille: cpu::permille(node),
         actions: List(move || {
             route::action_names().filter(move |name| route::action(node, name).is_ok())
         }),
