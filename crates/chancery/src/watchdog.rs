@@ -132,12 +132,20 @@ impl<const N: usize> Supervisor<N> {
     /// # assert_eq!(feeds, 4);
     /// # }) }
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `period` is less than a tick for each executor.
     pub async fn feed_watchdog(&self, period: Duration, mut feed: impl FnMut()) -> ! {
         let plan = self.plan;
         let flags = &plan.shared.flags;
         let slots = plan.extras().slots;
         let executors = &slots[..slots.partition_point(|slot| slot.executor.is_some())];
         let share = period / (executors.len() as u32).max(1);
+        assert!(
+            share != Duration::MIN,
+            "feed_watchdog needs a period above zero: at least a tick for each executor"
+        );
         loop {
             if !flags.get().contains(GraphFlags::FATAL) {
                 feed();
@@ -153,7 +161,7 @@ impl<const N: usize> Supervisor<N> {
                 Timer::after(share).await;
             }
             while flags.get().contains(GraphFlags::PROBED) {
-                Timer::after(share / RECHECKS).await;
+                Timer::after(recheck_interval(share)).await;
             }
         }
     }
@@ -161,6 +169,11 @@ impl<const N: usize> Supervisor<N> {
 
 /// How often in its share of the period an overdue answer is looked for.
 const RECHECKS: u32 = 8;
+
+/// Never zero, which would spin on a slow clock.
+fn recheck_interval(share: Duration) -> Duration {
+    (share / RECHECKS).max(Duration::from_ticks(1))
+}
 
 /// One task probes every executor in turn, so the helper costs the same RAM however many there are.
 #[embassy_executor::task]
@@ -187,6 +200,6 @@ async fn await_answer(plan: &Plan, slot: &'static SlotPlan, share: Duration) {
         if executor.answered.acquire() || !sent && !in_use() {
             return;
         }
-        pause = share / RECHECKS;
+        pause = recheck_interval(share);
     }
 }

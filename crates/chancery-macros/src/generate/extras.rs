@@ -176,7 +176,11 @@ fn crash_plan(layout: &Layout<'_>, store: &Expr) -> TokenStream {
                     #(#names),*
                 ]),
                 lanes: &#lanes,
-                lane_count: #lane_count,
+                stacks: {
+                    use ::core::sync::atomic::AtomicUsize;
+                    static __STACKS: [AtomicUsize; #lane_count] = [const { AtomicUsize::new(0) }; #lane_count];
+                    &__STACKS
+                },
                 read: |__index| #krate::CrashStore::read(#store, __index),
                 write: |__index, __value| #krate::CrashStore::write(#store, __index, __value),
             }

@@ -1,1 +1,176 @@
-//! The crash record.
+//! Which node the next boot names, and what becomes of it.
+
+use crate::device::Device;
+
+/// What the boot after `script` reports.
+fn crash_after(script: &str) -> String {
+    let mut device = Device::new();
+    device.boot(script);
+    device.boot("")
+}
+
+fn after_three_gps_panics() -> Device {
+    let mut device = Device::new();
+    for _ in 0..3 {
+        device.boot("gps panics 10");
+        assert_eq!(device.status("gps"), "running");
+    }
+    device
+}
+
+#[test]
+fn a_first_boot_names_no_crash() {
+    assert_eq!(Device::new().boot(""), "none");
+}
+
+#[test]
+fn a_reset_while_idle_is_no_crash() {
+    assert_eq!(crash_after(""), "none");
+}
+
+#[test]
+fn a_panic_and_a_hang_name_their_node_on_any_executor() {
+    for name in ["log", "alarm", "motor", "far"] {
+        assert_eq!(
+            crash_after(&format!("{name} panics 10")),
+            format!("{name}: panicked")
+        );
+        assert_eq!(
+            crash_after(&format!("{name} spins 10")),
+            format!("{name}: hung")
+        );
+    }
+}
+
+#[test]
+fn a_fatal_fault_keeps_its_cause_through_the_panic_that_follows() {
+    assert_eq!(crash_after("log fails 10"), "log: returned error 7");
+    assert_eq!(crash_after("map stalls 10"), "map: missed its heartbeat");
+    assert_eq!(crash_after("main stores 10"), "flash: slot chip is empty");
+}
+
+#[test]
+fn a_failure_that_was_not_fatal_is_no_crash() {
+    assert_eq!(crash_after("gps fails 10"), "none");
+}
+
+#[test]
+fn a_panic_outside_every_worker_blames_none() {
+    assert_eq!(crash_after("main panics 10"), "no node: panicked");
+}
+
+#[test]
+fn the_innermost_of_nested_polls_is_blamed() {
+    assert_eq!(
+        crash_after("log spins 10, motor spins 11, alarm panics 12"),
+        "alarm: panicked"
+    );
+    assert_eq!(
+        crash_after("log spins 10, motor spins 11, alarm spins 12"),
+        "alarm: hung"
+    );
+}
+
+#[test]
+fn a_panic_is_not_blamed_on_a_busy_worker_of_the_other_core() {
+    assert_eq!(
+        crash_after("log works-then-panics 10, far spins 40"),
+        "log: panicked"
+    );
+    assert_eq!(
+        crash_after("far works-then-panics 10, log spins 40"),
+        "far: panicked"
+    );
+}
+
+#[test]
+fn a_hang_is_not_blamed_on_a_worker_that_the_reset_happens_to_catch() {
+    assert_eq!(crash_after("log spins 10, alarm spins 990"), "log: hung");
+    assert_eq!(crash_after("far spins 10, log spins 990"), "far: hung");
+}
+
+#[test]
+fn resets_in_a_row_are_counted_whatever_their_causes() {
+    let mut device = Device::new();
+    device.boot("log panics 10");
+    assert_eq!(device.boot("log spins 10"), "log: panicked");
+    assert_eq!(device.boot("log fails 10"), "log: hung (2 resets in a row)");
+    assert_eq!(device.boot(""), "log: returned error 7 (3 resets in a row)");
+    assert_eq!(
+        device.status("log"),
+        "running",
+        "only an optional node is left out"
+    );
+}
+
+#[test]
+fn a_planned_reset_is_no_crash_and_ends_the_row() {
+    let mut device = Device::new();
+    device.boot("gps panics 10");
+    device.boot("log reboots 10");
+    assert_eq!(device.boot("gps panics 10"), "none");
+    assert_eq!(device.boot(""), "gps: panicked");
+}
+
+#[test]
+fn an_optional_node_boots_disabled_after_three_resets_and_says_why() {
+    let mut device = after_three_gps_panics();
+    assert_eq!(
+        device.boot("gps panics 10"),
+        "gps: panicked (3 resets in a row)"
+    );
+    assert_eq!(
+        device.status("gps"),
+        "stopped (disabled after causing 3 resets in a row)"
+    );
+    assert_eq!(device.status("map"), "stopped (waiting for gps)");
+    assert_eq!(device.status("radio"), "running");
+
+    assert_eq!(device.boot(""), "none");
+    assert_eq!(
+        device.status("gps"),
+        "running",
+        "a clean reset gives it another chance"
+    );
+}
+
+#[test]
+fn two_culprits_that_take_turns_are_both_left_out() {
+    let mut device = Device::new();
+    for _ in 0..3 {
+        device.boot("gps panics 10");
+        device.boot("radio spins 10");
+    }
+    assert_eq!(device.boot(""), "radio: hung (3 resets in a row)");
+    for name in ["gps", "radio"] {
+        assert_eq!(
+            device.status(name),
+            "stopped (disabled after causing 3 resets in a row)"
+        );
+    }
+}
+
+#[test]
+fn the_crashes_of_many_other_nodes_do_not_free_a_disabled_one() {
+    let mut device = after_three_gps_panics();
+    for name in ["log", "radio", "alarm", "motor", "far", "main"] {
+        device.boot(&format!("{name} panics 10"));
+    }
+    device.boot("");
+    assert_eq!(
+        device.status("gps"),
+        "stopped (disabled after causing 3 resets in a row)"
+    );
+}
+
+#[cfg(feature = "control")]
+#[test]
+fn activate_runs_a_disabled_culprit_again() {
+    let mut device = after_three_gps_panics();
+    device.boot("main activates-gps 1, gps panics 10");
+    assert_eq!(
+        (device.status("gps"), device.status("map")),
+        ("running", "running")
+    );
+    assert_eq!(device.boot(""), "gps: panicked (4 resets in a row)");
+}

@@ -2,6 +2,8 @@
 
 mod answers;
 mod crash;
+mod crash_format;
+mod device;
 mod errors;
 #[cfg(feature = "pool")]
 mod exempt_queues;
