@@ -125,7 +125,7 @@ async fn activate_over_a_dependency_that_cannot_start_says_why(sim: Sim, driver:
     sim.advance(seconds(1)).await;
     assert_eq!(journal(), "");
     assert_eq!(BACKUP.status().reason, Some(Reason::WaitingFor(&DISK)));
-    assert_eq!(DISK.status().last_fault, Some(Cause::SlotEmpty("CARD")));
+    assert_eq!(DISK.status().last_fault, Some(Cause::SlotEmpty("card")));
     assert_idle(sim).await;
 }
 

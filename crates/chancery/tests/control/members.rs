@@ -86,25 +86,27 @@ mod pause {
 
     with_each_driver!(
         pause_members_are_parked_and_resumed_by_scaling,
-        a_wake_resumes_only_min_pause_members,
+        pause_members_above_min_resume_at_wake_and_are_shed,
     );
 
     async fn pause_members_are_parked_and_resumed_by_scaling(sim: Sim, driver: Driver) {
         driver.boot(sim, &GRAPH).await;
+        sim.advance(seconds(2)).await;
         breathe(sim, &P).await;
-        breathe(sim, &P).await;
-        assert_eq!(journal(), "+p1 +p2 |p2 |p1 >p1 >p2 |p2 |p1");
+        assert_eq!(journal(), "|p2 |p1 >p1 >p2 |p2 |p1");
     }
 
-    async fn a_wake_resumes_only_min_pause_members(sim: Sim, driver: Driver) {
+    async fn pause_members_above_min_resume_at_wake_and_are_shed(sim: Sim, driver: Driver) {
         let supervisor = driver.boot(sim, &GRAPH).await;
         P[0].mark_busy();
         sim.settle().await;
         supervisor.teardown().await;
         supervisor.resume_pausable();
-        assert_idle(sim).await;
-        assert_eq!(running(&P), "p0");
+        sim.settle().await;
+        assert_eq!(running(&P), "p0 p1 p2");
         assert!(!P[0].is_busy());
+        sim.advance(seconds(2)).await;
+        assert_eq!(running(&P), "p0");
     }
 }
 

@@ -8,7 +8,7 @@ use crate::support::*;
 
 supervisor_graph! {
     node NET = Terminate, task: serve;
-    pool WEB = [OnDemand, OnDemand, OnDemand, Terminate], deps: [NET], task: member, reports_ready,
+    pool WEB = [OnDemand, OnDemand, OnDemand, OnDemand], deps: [NET], task: member, reports_ready,
         policy: DeferredShrink::new(seconds(5)), min: 2, max: 4;
     node ADVERT = Terminate, deps: [WEB], task: serve;
 }

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use chancery::{DeferredShrink, TaskNode, WorkQueue, supervisor_graph};
+use chancery::{DeferredShrink, PoolStats, ScaleAction, ScalingPolicy};
+use chancery::{TaskNode, WorkQueue, supervisor_graph};
 use chancery_sim::Sim;
 use embassy_time::{Instant, Timer, with_timeout};
 
@@ -11,9 +12,18 @@ use crate::support::*;
 supervisor_graph! {
     node LOG = Terminate, task: slow_to_stop(millis(20));
     pool ELASTIC = [OnDemand, OnDemand, OnDemand], deps: [LOG], task: work(&JOBS),
-        policy: DeferredShrink::new(seconds(1)), min: 0, max: 3;
+        policy: NoSpare = NoSpare, min: 0, max: 3;
     pool FIXED = [Terminate, Terminate, Terminate, Terminate], task: work(&CHORES),
         policy: DeferredShrink::new(seconds(1)), min: 4, max: 4;
+}
+
+/// Never asks to grow, so any growth is the backlog's doing.
+pub struct NoSpare;
+
+impl ScalingPolicy for NoSpare {
+    fn decide(&self, _: PoolStats, _: Instant) -> ScaleAction {
+        ScaleAction::Shrink
+    }
 }
 
 type Queue = WorkQueue<u32, 4>;
@@ -57,7 +67,7 @@ with_each_driver!(
     one_job_makes_one_member_busy,
     a_job_from_an_interrupt_grows_the_pool_from_zero,
     a_backlog_grows_the_pool_to_max_at_once,
-    a_drained_pool_shrinks_to_its_last_idle_member,
+    a_drained_pool_shrinks_to_zero,
     jobs_sent_before_the_start_are_done_after_it,
     twenty_senders_sleep_on_a_full_queue_and_all_get_through,
     a_sender_that_gives_up_blocks_no_other,
@@ -99,11 +109,11 @@ async fn a_backlog_grows_the_pool_to_max_at_once(sim: Sim, driver: Driver) {
     assert_each_done_once(3);
 }
 
-async fn a_drained_pool_shrinks_to_its_last_idle_member(sim: Sim, driver: Driver) {
+async fn a_drained_pool_shrinks_to_zero(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     send_all(&JOBS, 0..4);
     sim.advance(seconds(10)).await;
-    assert_eq!(running(&ELASTIC), "elastic0");
+    assert_eq!(running(&ELASTIC), "");
     assert_idle(sim).await;
 }
 
@@ -138,7 +148,7 @@ async fn a_job_sent_at_the_moment_of_a_shrink_is_done(sim: Sim, driver: Driver) 
     for passes in 0..8 {
         let began = Instant::now();
         send_all(&JOBS, 0..3);
-        Timer::at(began + millis(1100)).await;
+        Timer::at(began + millis(100)).await;
         for _ in 0..passes {
             embassy_futures::yield_now().await;
         }
@@ -166,9 +176,8 @@ async fn teardown_over_a_backlog_grows_nothing_and_loses_nothing(sim: Sim, drive
     sim.advance(millis(50)).await;
     journal();
 
-    let teardown = sim.tier(1).spawn(supervisor.teardown());
     send_all(&JOBS, 1..5);
-    teardown.await;
+    sim.tier(1).spawn(supervisor.teardown()).await;
     assert_idle(sim).await;
     let stops = journal();
     assert!(!stops.contains('+'), "{stops}");
