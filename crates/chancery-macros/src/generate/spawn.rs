@@ -13,6 +13,24 @@ fn shell_name(node: &Node) -> Ident {
     format_ident!("__shell_{}", node.ident, span = Span::call_site())
 }
 
+/// Two functions that carry a worker's return type past its `.await`. That would coerce a `!`, and
+/// leave the type of the worker's error unknown until too late.
+pub(super) fn exit_type_helpers() -> TokenStream {
+    quote! {
+        #[allow(dead_code)]
+        #[inline(always)]
+        fn __ending_in<F: ::core::future::Future>(__future: F, _: ::core::marker::PhantomData<F::Output>) -> F {
+            __future
+        }
+
+        #[allow(dead_code)]
+        #[inline(always)]
+        fn __ran<T>(_: ::core::marker::PhantomData<T>, __exit: T) -> __chancery::Supplied<T> {
+            __chancery::Supplied::Ran(__exit)
+        }
+    }
+}
+
 /// The embassy task that hosts a `task:` worker. Nothing for any other node, or a later member.
 pub(super) fn shell(layout: &Layout<'_>, row: &Row<'_>) -> Option<TokenStream> {
     let node = row.node;
@@ -101,12 +119,13 @@ fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
     if arguments.is_empty() && extras.iter().all(plain) {
         return future;
     }
-    let awaited = quote_spanned!(span=> #future.await);
+    let awaited = quote_spanned!(span=> __ending_in(#future, __exit).await);
     quote! {
         async move {
             #(#loans)*
             let (#(#arguments,)*) = { #(#checks)* #(#values)* (#(#arguments,)*) };
-            __chancery::Supplied::Ran(#awaited)
+            let __exit = ::core::marker::PhantomData;
+            __ran(__exit, #awaited)
         }
     }
 }
