@@ -1,6 +1,11 @@
 //! Which node the next boot names, and what becomes of it.
 
+use std::sync::Mutex;
+
+use chancery::{Crash, CrashCause, CrashStore};
+
 use crate::device::Device;
+use crate::support::*;
 
 /// What the boot after `script` reports.
 fn crash_after(script: &str) -> String {
@@ -173,4 +178,41 @@ fn activate_runs_a_disabled_culprit_again() {
         ("running", "running")
     );
     assert_eq!(device.boot(""), "gps: panicked (4 resets in a row)");
+}
+
+#[chancery_sim::test]
+async fn five_scratch_registers_serve_a_graph_with_one_executor(sim: Sim) {
+    static REGISTERS: Mutex<[u32; 5]> = Mutex::new([u32::MAX; 5]);
+    struct Scratch;
+    impl CrashStore for Scratch {
+        const WORDS: usize = 5;
+
+        fn read(&self, index: usize) -> u32 {
+            REGISTERS.lock().unwrap()[index]
+        }
+
+        fn write(&self, index: usize, value: u32) {
+            REGISTERS.lock().unwrap()[index] = value;
+        }
+    }
+    {
+        supervisor_graph! {
+            crash_record: Scratch;
+            node APP = Terminate, task: app;
+        }
+        async fn app(_: Node) {
+            Supervisor::new(&GRAPH).record_panic();
+        }
+        started(sim, &GRAPH).await;
+    }
+    // The same module and names, so this graph is the next boot of that one.
+    supervisor_graph! {
+        crash_record: Scratch;
+        node APP = Terminate, task: serve;
+    }
+    let crash: Crash = Supervisor::new(&GRAPH).last_crash().unwrap();
+    assert_eq!(
+        (crash.node, crash.cause, crash.resets),
+        (Some(&APP), CrashCause::Panic, 1)
+    );
 }

@@ -172,3 +172,34 @@ async fn finished_and_detached_nodes_are_not_watched(sim: Sim) {
         (None, None)
     );
 }
+
+#[chancery_sim::test]
+async fn no_consumer_begins_on_the_handle_of_a_hung_provider(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: provider(&LINK, 0, &[]), provides: [LINK], watchdog: 1s, optional;
+        node SLOW = Terminate, deps: [NET], task: slow_to_stop(500);
+        node LATE = Terminate, task: consumer, resources: [LINK: shared usize], disabled;
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1200).await;
+    LATE.set_disabled(false);
+    until(sim, 5000).await;
+    assert_eq!((beginnings(&LATE), LINK.get()), (vec![], None));
+}
+
+#[chancery_sim::test]
+async fn a_beat_at_the_end_of_a_long_poll_counts_from_then(sim: Sim) {
+    supervisor_graph! {
+        node APP = Terminate, task: app, watchdog: 2s;
+    }
+    async fn app(node: Node) {
+        for _ in 0..5 {
+            Timer::after_millis(100).await;
+            chancery_sim::burn(Duration::from_millis(1500));
+            node.beat();
+        }
+    }
+    started(sim, &GRAPH).await;
+    APP.wait_finished().await;
+    assert_eq!((now(), APP.status().last_fault), (8000, None));
+}

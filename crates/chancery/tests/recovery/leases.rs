@@ -294,3 +294,69 @@ async fn start_does_not_wait_for_a_node_that_only_a_lease_wants(sim: Sim) {
     started(sim, &GRAPH).await;
     assert_eq!((now(), RADIO.status().state), (0, State::Starting));
 }
+
+#[chancery_sim::test]
+async fn a_leased_node_that_fails_during_the_boot_is_the_holders_problem(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_after(&[10]), reports_ready;
+        node SLOW = Terminate, task: ready_after(100), reports_ready;
+        node APP = Terminate, task: holder(&RADIO);
+    }
+    run(sim, &GRAPH);
+    until(sim, 1000).await;
+    assert_eq!(
+        (RADIO.status().state, beginnings(&APP)),
+        (State::Failed, vec![10])
+    );
+}
+
+#[chancery_sim::test]
+async fn a_lease_taken_while_the_node_stops_gets_a_new_run(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: slow_to_stop(100);
+    }
+    started(sim, &GRAPH).await;
+    drop(RADIO.acquire().await.unwrap());
+    until(sim, 50).await;
+    let _lease: Lease = RADIO.acquire().await.unwrap();
+    assert_eq!((now(), beginnings(&RADIO)), (100, vec![0, 100]));
+}
+
+#[chancery_sim::test]
+async fn a_lease_on_a_node_that_failed_while_lingering_starts_it_again(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: fails_after(&[50]), linger: 1s, restart: on_failure;
+    }
+    started(sim, &GRAPH).await;
+    drop(RADIO.acquire().await.unwrap());
+    until(sim, 5000).await;
+    let _lease: Lease = RADIO.acquire().await.unwrap();
+    assert_eq!(beginnings(&RADIO), [0, 5000]);
+}
+
+#[chancery_sim::test]
+async fn disabling_overrides_a_lease_until_the_node_is_enabled(sim: Sim) {
+    started(sim, &GRAPH).await;
+    let _lease: Lease = MODEM.acquire().await.unwrap();
+    MODEM.set_disabled(true);
+    until(sim, 200).await;
+    assert!(!POWER.is_running());
+    MODEM.set_disabled(false);
+    MODEM.wait_up().await;
+    assert_eq!(beginnings(&MODEM), [0, 200]);
+}
+
+#[chancery_sim::test]
+async fn a_set_up_node_that_has_finished_runs_again_for_a_later_lease(sim: Sim) {
+    supervisor_graph! {
+        node WARM_UP = OnDemand, task: finishes_after(0);
+    }
+    started(sim, &GRAPH).await;
+    for _ in 0..2 {
+        let lease: Lease = WARM_UP.acquire().await.unwrap();
+        WARM_UP.wait_finished().await;
+        drop(lease);
+        sim.advance(Duration::from_secs(1)).await;
+    }
+    assert_eq!(beginnings(&WARM_UP), [0, 1000]);
+}

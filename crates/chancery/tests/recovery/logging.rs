@@ -2,9 +2,9 @@
 
 use crate::support::*;
 
-struct Problems;
+struct JournalLogger;
 
-impl log::Log for Problems {
+impl log::Log for JournalLogger {
     fn enabled(&self, _: &log::Metadata<'_>) -> bool {
         true
     }
@@ -24,7 +24,7 @@ async fn the_workers_own_error_and_then_its_fault_reach_the_log(sim: Sim) {
     async fn modem(_: Node) -> Result<(), std::io::ErrorKind> {
         Err(std::io::ErrorKind::NotFound)
     }
-    log::set_logger(&Problems).unwrap();
+    log::set_logger(&JournalLogger).unwrap();
     log::set_max_level(log::LevelFilter::Warn);
     run(sim, &GRAPH);
     sim.settle().await;

@@ -136,3 +136,62 @@ async fn a_restart_pauses_and_resumes_a_pause_node(sim: Sim) {
         .unwrap();
     expect(&["0 sensor paused", "0 sensor resumed"]);
 }
+
+#[chancery_sim::test]
+async fn restarting_a_node_that_consumed_its_resource_has_it_rebuilt(sim: Sim) {
+    supervisor_graph! {
+        node CHIP = Terminate, task: provider(&DRIVER, 10, &[]), provides: [DRIVER];
+        node RUNNER = Terminate, task: consumer, resources: [DRIVER: consume usize];
+    }
+    started(sim, &GRAPH)
+        .await
+        .try_restart(&RUNNER)
+        .await
+        .unwrap();
+    expect(&[
+        "10 runner ended",
+        "10 chip ended",
+        "10 chip began",
+        "20 runner began",
+        "20 runner got 1",
+    ]);
+}
+
+#[chancery_sim::test]
+async fn a_restart_cuts_a_backoff_short(sim: Sim) {
+    supervisor_graph! {
+        node GPS = Terminate, task: fails_after(&[10]), restart: on_failure, backoff: 1min..1min;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    until(sim, 100).await;
+    supervisor.try_restart(&GPS).await.unwrap();
+    until(sim, 120_000).await;
+    assert_eq!(beginnings(&GPS), [0, 100]);
+}
+
+#[chancery_sim::test]
+async fn a_restart_does_not_start_a_node_that_nothing_needs(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+    }
+    started(sim, &GRAPH).await.restart(&RADIO).await;
+    RADIO.request_restart();
+    sim.settle().await;
+    expect(&[]);
+}
+
+#[cfg(feature = "control")]
+#[chancery_sim::test]
+async fn restarts_work_under_a_driver_loop_of_the_applications_own(sim: Sim) {
+    let supervisor = started(sim, &GRAPH).await;
+    sim.spawn(async move {
+        loop {
+            supervisor
+                .apply_control(chancery::wait_control().await, sim.spawner())
+                .await;
+        }
+    });
+    sim.interrupt(|| NET.request_restart());
+    until(sim, 1000).await;
+    expect(CYCLE);
+}

@@ -205,3 +205,82 @@ async fn a_provider_on_another_core_heals_its_consumer_on_a_tier(sim: Sim) {
     until(sim, 10_000).await;
     assert_eq!((beginnings(&APP).len(), APP.is_running()), (51, true));
 }
+
+#[chancery_sim::test]
+async fn a_finished_provider_runs_again_to_rebuild_a_consumed_resource(sim: Sim) {
+    supervisor_graph! {
+        node SETUP = Terminate, task: setup, provides: [DRIVER];
+        node RUNNER = Terminate, task: runner, resources: [DRIVER: consume usize], restart: on_failure;
+    }
+    async fn setup(node: Node) {
+        DRIVER.provide(Run::begin(node).index);
+    }
+    async fn runner(node: Node, _driver: usize) -> Result<(), u8> {
+        fails_after(node, &[40]).await
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1000).await;
+    assert_eq!(
+        (beginnings(&SETUP), beginnings(&RUNNER)),
+        (vec![0, 140], vec![0, 140])
+    );
+}
+
+#[chancery_sim::test]
+async fn a_restart_reaches_through_a_finished_dependent_without_running_it(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: fails_after(&[50]), restart: on_failure;
+        node ONCE = Terminate, deps: [NET], task: finishes_after(10);
+        node APP = Terminate, deps: [ONCE], task: serve;
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1000).await;
+    assert_eq!(
+        (beginnings(&ONCE), beginnings(&APP)),
+        (vec![0], vec![0, 150])
+    );
+}
+
+#[chancery_sim::test]
+async fn a_dependent_that_fails_because_its_dependency_did_is_not_fatal(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: fails_after(&[50]), restart: on_failure;
+        node APP = Terminate, deps: [NET], task: app;
+    }
+    async fn app(node: Node) -> Result<(), u8> {
+        serve(node).await;
+        Err(BROKEN)
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1000).await;
+    assert_eq!(beginnings(&APP), [0, 150]);
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "fatal at 110 ms, job: exited")]
+async fn a_node_that_must_always_run_and_keeps_returning_runs_out_of_restarts(sim: Sim) {
+    supervisor_graph! {
+        on_fatal: fatal;
+        node JOB = Terminate, task: finishes_after(5), restart: always, max_restarts: 1;
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1000).await;
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "fatal at 210 ms, app: returned error 7")]
+async fn a_dependent_that_cannot_come_back_after_a_repair_is_fatal(sim: Sim) {
+    supervisor_graph! {
+        on_fatal: fatal;
+        node NET = Terminate, task: fails_after(&[110]), restart: on_failure;
+        node APP = Terminate, deps: [NET], task: app;
+    }
+    async fn app(node: Node) -> Result<(), u8> {
+        match beginnings(node).is_empty() {
+            true => fails_after(node, &[]).await,
+            false => fails_at_once(node).await,
+        }
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 1000).await;
+}

@@ -40,7 +40,7 @@ async fn a_cancelled_worker_is_dropped_at_once_and_returns_its_loan(sim: Sim) {
     supervisor_graph! {
         node BLINK = Terminate, task: blink, resources: [LED: u32], cancel;
     }
-    async fn blink(toggles: &mut u32) {
+    async fn blink(toggles: &mut u32) -> ! {
         loop {
             *toggles += 1;
             Timer::after_millis(100).await;
