@@ -9,6 +9,7 @@ mod gateway;
 mod lint;
 mod qemu;
 mod tally;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,8 @@ enum Command {
     Lint,
     /// Builds the firmware tests and runs them on QEMU.
     Qemu(qemu::Options),
+    /// Checks the promises, and prints what each check covered.
+    Verify(verify::Options),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Command::Gateway(command) => gateway::run(&command),
         Command::Lint => lint::run(),
         Command::Qemu(options) => qemu::run(&options),
+        Command::Verify(options) => verify::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -59,7 +59,7 @@ fn run_test(test: &Unit, limit: Duration) -> Result<()> {
     judge(&emulator::run(&mut machine.in_virtual_time(&elf), limit)?)
 }
 
-fn judge(run: &Run) -> Result<()> {
+pub fn judge(run: &Run) -> Result<()> {
     let cause = match run.ending {
         Ending::Exited(0) if run.console.lines().last() == Some("PASS") => return Ok(()),
         Ending::Exited(0) => "it ended without printing PASS".to_owned(),

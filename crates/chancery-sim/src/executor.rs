@@ -68,7 +68,16 @@ impl Executor {
         self.state().polls.get()
     }
 
-    pub(crate) fn local_spawner(self) -> Spawner {
+    /// The `Spawner` that a task on this executor would have. A graph that is given it first has
+    /// this executor as its default.
+    ///
+    /// ```
+    /// chancery_sim::run(async |sim| {
+    ///     let tier = sim.tier(1);
+    ///     assert_eq!(tier.local_spawner().executor_id() as u32, tier.id());
+    /// });
+    /// ```
+    pub fn local_spawner(self) -> Spawner {
         self.state().raw.spawner()
     }
 
