@@ -7,6 +7,7 @@ use std::task::{Context, Wake, Waker};
 use chancery::{SHARED_SEATS, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
 use embassy_futures::join::join;
+use embassy_futures::select::select;
 
 use crate::support::*;
 
@@ -80,8 +81,8 @@ async fn more_listeners_than_seats_all_wake(sim: Sim) {
 async fn listeners_that_have_gone_do_not_keep_their_seats(sim: Sim) {
     started(sim).await;
     for _ in 0..SHARED_SEATS {
-        let glance = async { embassy_futures::poll_once(WORKER.wait_shutdown()).is_pending() };
-        assert!(sim.spawn(glance).await);
+        let glance = select(WORKER.wait_shutdown(), async {});
+        assert!(sim.spawn(glance).await.is_second());
     }
     sim.spawn(WORKER.wait_shutdown());
     sim.advance(ms(1000)).await;
