@@ -71,7 +71,7 @@ pub async fn packer(node: &'static TaskNode) {
 }
 
 /// Sends an SOS for each press. It takes no node: `cancel` drops it to stop it.
-pub async fn sos(button: &mut Button) {
+pub async fn sos(button: &mut Button) -> ! {
     loop {
         button.wait_for_press().await;
         match send_sos().await {

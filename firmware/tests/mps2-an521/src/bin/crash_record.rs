@@ -7,7 +7,7 @@ use core::sync::atomic::Ordering::SeqCst;
 use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use board_mps2_an521::{self as board, cores, executor, reset, watchdog};
-use chancery::{CrashCause, CrashStore, Reason, Supervisor, TaskNode, supervisor_graph};
+use chancery::{CrashCause, Reason, Supervisor, TaskNode, supervisor_graph};
 use embassy_executor::Spawner;
 use embassy_time::{Duration, Instant, Timer};
 
@@ -17,7 +17,7 @@ const RESETS_EACH: u8 = 3;
 
 // The delays are further apart than the timeout, so only the first culprit left gets to act.
 supervisor_graph! {
-    crash_record: Retained;
+    crash_record: CRASH;
     executor TIER;
     executor CORE_1;
 
@@ -44,24 +44,13 @@ static CULPRITS: [(&TaskNode, CrashCause); 4] = [
 /// Tells the worker's panic from a failed assertion.
 static PANIC_IS_INTENDED: AtomicBool = AtomicBool::new(false);
 
-struct Retained;
-
-impl CrashStore for Retained {
-    const WORDS: usize = 7;
-
-    fn read(&self, index: usize) -> u32 {
-        reset::retained()[index].load(SeqCst)
-    }
-
-    fn write(&self, index: usize, value: u32) {
-        reset::retained()[index].store(value, SeqCst);
-    }
-}
+#[unsafe(link_section = ".uninit.crash")]
+static CRASH: [AtomicU32; 7] = [const { AtomicU32::new(0) }; 7];
 
 /// Counts this boot, and returns how many came before it.
 fn count_boot() -> u8 {
     const COUNTING: u32 = 0x5EED_0000;
-    let word: &AtomicU32 = &reset::retained()[Retained::WORDS];
+    let word: &AtomicU32 = &reset::retained()[0];
     let earlier: u8 = u8::try_from(word.load(SeqCst).wrapping_sub(COUNTING)).unwrap_or(0);
     word.store(COUNTING + u32::from(earlier) + 1, SeqCst);
     earlier
@@ -69,7 +58,7 @@ fn count_boot() -> u8 {
 
 /// When core 0's thread executor last ran, in milliseconds.
 fn last_sign_of_life() -> &'static AtomicU32 {
-    &reset::retained()[Retained::WORDS + 1]
+    &reset::retained()[1]
 }
 
 async fn spin_after(_: &'static TaskNode, millis: u64) {
