@@ -1,6 +1,6 @@
 //! Introducing the tasks that a graph spawns to their nodes.
 
-use embassy_executor::{SpawnError, SpawnToken};
+use embassy_executor::{SpawnError, SpawnToken, Spawner};
 
 use crate::TaskNode;
 
@@ -23,4 +23,10 @@ pub fn adopted<S>(
 pub fn name_reconciler<S>(_token: &SpawnToken<S>) {
     #[cfg(feature = "metadata-names")]
     _token.metadata().set_name("chancery");
+}
+
+/// Out of line, where the copies for each type of token are identical and become one.
+#[inline(never)]
+pub fn spawn<S>(spawner: Spawner, token: SpawnToken<S>) {
+    spawner.spawn(token);
 }

@@ -237,7 +237,7 @@ impl Request for &'static Profile {
     const EAGER: bool = false;
 
     fn record(&mut self, plan: &'static Plan, _caller: u32) -> Result<(), Blame> {
-        if !plan.specs.is_empty() && !plan.shared.flags.get().contains(GraphFlags::ATTACHED) {
+        if !plan.nodes.is_empty() && !plan.shared.flags.get().contains(GraphFlags::ATTACHED) {
             return Err(plan.node(0).blame(FaultCode::ASLEEP));
         }
         plan.select(self.goal, self.ids);

@@ -124,6 +124,12 @@ impl<T: Packed> Byte<T> {
         self.0.store(value.pack(), Ordering::Relaxed);
     }
 
+    /// An enum's variant as an index into a table of 16, with no check of its range.
+    #[inline(always)]
+    pub(crate) fn index(&self) -> usize {
+        usize::from(self.0.load(Ordering::Relaxed) & 15)
+    }
+
     /// Reads outside a critical section, and sees what came before the matching [`Self::publish`].
     #[inline(always)]
     pub(crate) fn acquire(&self) -> T {

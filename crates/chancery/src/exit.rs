@@ -43,6 +43,7 @@ integer_codes!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 #[doc(hidden)]
 pub trait Exit {
     type Error;
+    const FALLIBLE: bool = false;
 
     /// `None` if the worker never began, for lack of a resource.
     fn into_result(self) -> Option<Result<(), Self::Error>>;
@@ -80,6 +81,7 @@ impl Exit for Never {
 
 impl<T, E> Exit for Result<T, E> {
     type Error = E;
+    const FALLIBLE: bool = true;
 
     #[inline(always)]
     fn into_result(self) -> Option<Result<(), E>> {
@@ -96,6 +98,7 @@ pub enum Supplied<T> {
 
 impl<T: Exit> Exit for Supplied<T> {
     type Error = T::Error;
+    const FALLIBLE: bool = T::FALLIBLE;
 
     #[inline(always)]
     fn into_result(self) -> Option<Result<(), T::Error>> {

@@ -5,7 +5,7 @@ use core::fmt;
 use crate::TaskNode;
 use crate::cell::Packed;
 use crate::engine::Blame;
-use crate::plan::{Node, Plan, SlotPlan};
+use crate::plan::{Plan, SlotPlan};
 use crate::text::{Sentence, Word, describe};
 
 /// A failure, or a call that could not do what it was asked.
@@ -148,7 +148,7 @@ impl FaultCode {
         self == Self::OVERTAKEN || self == Self::CALLER_STOPPING
     }
 
-    pub(crate) fn cause(self, node: Node, error_code: u8) -> Option<Cause> {
+    pub(crate) fn cause(self, node: &TaskNode, error_code: u8) -> Option<Cause> {
         let slot = |slots: &[&'static SlotPlan], first: u8| {
             slots.get(usize::from(self.0 - first)).copied()
         };
@@ -200,12 +200,12 @@ impl fmt::Debug for FaultCode {
     }
 }
 
-impl Node {
-    pub(crate) fn last_fault(self) -> Option<Cause> {
+impl TaskNode {
+    pub(crate) fn last_fault(&self) -> Option<Cause> {
         self.handle
             .fault
             .get()
-            .cause(self, self.handle.error_code.get())
+            .cause(&self, self.handle.error_code.get())
     }
 }
 
@@ -213,9 +213,9 @@ impl Plan {
     pub(crate) fn fault(&self, blame: Blame) -> Fault {
         let node = self.node(blame.id);
         let cause = blame.code.cause(node, node.handle.error_code.get());
-        let cause = cause.unwrap_or_else(|| Cause::DependencyDown(self.public(blame.dependency)));
+        let cause = cause.unwrap_or_else(|| Cause::DependencyDown(self.node(blame.dependency)));
         Fault {
-            node: self.public(blame.id),
+            node: self.node(blame.id),
             cause,
         }
     }

@@ -15,8 +15,8 @@ packed_flags! {
         const DETACHED = 1 << 1;
         /// The present run must end, whatever is wanted afterwards.
         const RERUN = 1 << 2;
-        const NOT_READY = 1 << 3;
-        const BUSY = 1 << 4;
+        const NOT_READY = 1 << 4;
+        const BUSY = 1 << 3;
         /// In the reconciler's inbox.
         const QUEUED = 1 << 5;
         /// Some other task waits for the node's next transition.

@@ -21,7 +21,7 @@ pub struct Lease {
 
 impl Lease {
     fn new(node: &'static TaskNode, holder: Option<&TaskNode>) -> Self {
-        if let Some(leases) = node.rows().leases() {
+        if let Some(leases) = node.leases() {
             critical_section::with(|_| {
                 if leases.count.get() == 0 {
                     leases.holders.iter().for_each(|bits| bits.0.set(0));
@@ -44,7 +44,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(leases) = self.node.rows().leases() {
+        if let Some(leases) = self.node.leases() {
             let last = critical_section::with(|_| {
                 leases.count.add(-1);
                 leases.count.get() == 0
@@ -65,7 +65,7 @@ struct Acquire {
 impl Acquire {
     /// What bars the node, if anything does.
     fn refusal(&self, plan: &Plan) -> Result<(), Blame> {
-        let node = self.node.rows();
+        let node = self.node;
         match plan.bar(node) {
             _ if plan.shared.goal.get() == Goal::ASLEEP => Err(FaultCode::ASLEEP),
             Some(FaultCode::STOPPED) if self.lease.is_none() && node.leases().is_some() => Ok(()),
@@ -83,13 +83,13 @@ impl Request for Acquire {
         self.refusal(plan)?;
         self.holder = plan.caller(caller);
         self.lease = Some(Lease::new(self.node, self.holder));
-        plan.invite(self.node.rows(), &mut NodeSet::default());
+        plan.invite(self.node, &mut NodeSet::default());
         Ok(())
     }
 
     fn outcome(&self, plan: &'static Plan) -> Outcome {
         self.refusal(plan)?;
-        let node = self.node.rows();
+        let node = self.node;
         if plan.shared.has_work() {
             return Poll::Pending;
         }
@@ -148,7 +148,7 @@ impl TaskNode {
             call.request()
                 .lease
                 .take()
-                .ok_or(self.rows().blame(FaultCode::ASLEEP))
+                .ok_or(self.blame(FaultCode::ASLEEP))
         })
         .map_err(|blame| self.plan.fault(blame))
     }

@@ -85,6 +85,7 @@ mod text;
 #[cfg(feature = "trace")]
 pub mod trace;
 mod wait_list;
+mod wake;
 mod watch;
 mod watchdog;
 
@@ -126,7 +127,7 @@ pub mod __private {
     pub use chancery_macros::{GraphWithCfg, graph};
     pub use embassy_executor;
 
-    pub use crate::adopt::{adopted, name_reconciler};
+    pub use crate::adopt::{adopted, name_reconciler, spawn};
     pub use crate::crash::{CrashPlan, CrashState};
     pub use crate::exit::{Exit, Probe, Supplied};
     pub use crate::plan::*;

@@ -47,8 +47,7 @@ packed_enum! {
 pub(crate) struct Link(u8);
 
 impl Link {
-    /// Masks for [`Byte::modify`](crate::cell::Byte::modify).
-    pub(crate) const ORDER: Self = Self(0xf0);
+    /// A mask for [`Byte::modify`](crate::cell::Byte::modify).
     pub(crate) const ALL: Self = Self(0xff);
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use embassy_time::Instant;
 use crate::engine::Phase;
 use crate::handle::Flags;
 use crate::link::Report;
-use crate::plan::{Node, Plan, Traits};
+use crate::plan::{Plan, Spec, Traits};
 use crate::{Status, TaskHandle};
 
 /// What a node's task does when it is stopped, and how it comes back.
@@ -63,7 +63,7 @@ pub struct TaskNode {
     /// As declared.
     pub mode: Mode,
     pub(crate) id: u8,
-    pub(crate) traits: u16,
+    pub(crate) spec: Spec,
     pub(crate) handle: &'static TaskHandle,
     pub(crate) plan: &'static Plan,
 }
@@ -73,7 +73,7 @@ impl TaskNode {
     pub const fn new(
         name: &'static str,
         mode: Mode,
-        (id, traits): (u8, u16),
+        (id, spec): (u8, Spec),
         handle: &'static TaskHandle,
         plan: &'static Plan,
     ) -> Self {
@@ -81,35 +81,20 @@ impl TaskNode {
             name,
             mode,
             id,
-            traits,
+            spec,
             handle,
             plan,
         }
     }
 
     #[inline(always)]
-    pub(crate) fn rows(&self) -> Node {
-        Node {
-            id: self.id,
-            spec: &self.plan.specs[usize::from(self.id)],
-            handle: self.handle,
-        }
-    }
-
-    /// Whether the node has any of `traits`.
-    #[inline(always)]
-    pub(crate) fn is(&self, traits: Traits) -> bool {
-        u32::from(self.traits) & traits.bits() != 0
-    }
-
-    #[inline(always)]
     pub(crate) fn notify(&self) {
-        self.plan.shared.notify(self.id, self.handle);
+        self.plan.shared.notify(self);
     }
 
     /// Its state, why it is not running, its restarts and its last fault.
     pub fn status(&self) -> Status {
-        self.plan.status(self.rows(), Instant::now)
+        self.plan.status(self, Instant::now)
     }
 
     /// Whether its task has begun, and has neither ended nor paused.
@@ -122,12 +107,12 @@ impl TaskNode {
     /// Its place in its pool, from 0. `None` if it is in no pool.
     pub fn pool_index(&self) -> Option<usize> {
         self.is(Traits::MEMBER)
-            .then(|| usize::from(self.id - self.rows().spec.clauses.pool.0))
+            .then(|| usize::from(self.id - self.spec.clauses.pool.0))
     }
 
     /// Whether it is declared `disabled` or has been deactivated, and not been activated since.
     pub fn is_disabled(&self) -> bool {
-        self.plan.is_disabled(self.rows())
+        self.plan.is_disabled(self)
     }
 
     /// Disables or enables the node, or its whole pool.
@@ -136,11 +121,11 @@ impl TaskNode {
     /// bring-up starts it. Enabling it lets it run again if it is wanted; unlike `Activate`, that
     /// does not reach its dependencies.
     pub fn set_disabled(&self, disabled: bool) {
-        let node = self.rows();
+        let node = self;
         self.plan.set_disabled(node, disabled);
         self.plan
             .peers(node)
-            .for_each(|peer| self.plan.shared.notify(peer.id, peer.handle));
+            .for_each(|peer| self.plan.shared.notify(peer));
         self.plan.shared.callers.wake();
     }
 
@@ -164,16 +149,10 @@ impl TaskNode {
 
     /// Says that the worker is ready for its dependents. With `reports_ready`, they wait for this.
     pub fn set_ready(&self) {
-        let before = self
-            .handle
-            .flags
-            .modify(Flags::NOT_READY | Flags::WATCHED, Flags::empty());
         self.advance(Report::Begun, Report::Up);
-        if before.contains(Flags::NOT_READY) {
+        if self.flagged(Flags::NOT_READY) {
+            self.unflag_and_tell_watchers(Flags::NOT_READY);
             self.notify();
-        }
-        if before.contains(Flags::WATCHED) {
-            crate::seat::wake_shared();
         }
     }
 
@@ -242,7 +221,7 @@ impl TaskNode {
 
     /// Like [`adopt`](Self::adopt), given only the task's id.
     pub fn set_task_id(&self, id: u32) {
-        if let Some(tether) = self.rows().tether() {
+        if let Some(tether) = self.tether() {
             tether.task_id.set(id);
         }
         #[cfg(feature = "trace")]
@@ -250,10 +229,10 @@ impl TaskNode {
     }
 }
 
-impl Node {
+impl TaskNode {
     /// Whether the node has a run, in the task with this id.
     #[inline(never)]
-    pub(crate) fn runs_in(self, task: u32) -> bool {
+    pub(crate) fn runs_in(&self, task: u32) -> bool {
         self.handle.link.get().is_alive()
             && self.phase() != Phase::Stopped
             && match self.tether() {
@@ -267,7 +246,7 @@ impl Node {
     }
 
     #[inline]
-    pub(crate) fn is_leased(self) -> bool {
+    pub(crate) fn is_leased(&self) -> bool {
         self.leases().is_some_and(|leases| leases.count.get() != 0)
     }
 }
@@ -277,7 +256,7 @@ impl Plan {
     pub(crate) fn caller(&self, task: u32) -> Option<&'static TaskNode> {
         self.all()
             .find(|node| node.runs_in(task))
-            .map(|node| self.public(node.id))
+            .map(|node| self.node(node.id))
     }
 }
 

@@ -7,7 +7,6 @@ use core::task::{Context, Poll, Waker};
 use pin_project_lite::pin_project;
 
 use crate::TaskNode;
-use crate::handle::Flags;
 use crate::link::{Link, Order, Report};
 use crate::plan::Traits;
 
@@ -50,7 +49,8 @@ impl TaskNode {
             self.advance(Report::Begun, Report::Up);
         }
         if link.order() == Order::Abort {
-            self.hear_abort();
+            // A worker that is not up yet, but listens, gets to stop like any other.
+            self.settle_abort(Order::Stop);
         }
         link.asked_to_stop()
     }
@@ -117,7 +117,7 @@ impl TaskNode {
         {
             return false;
         }
-        if let Some(tether) = self.rows().tether() {
+        if let Some(tether) = self.tether() {
             // The best guess for a task that was never adopted.
             if tether.task_id.get() == 0 {
                 tether.task_id.set(task_id(waker));
@@ -125,7 +125,7 @@ impl TaskNode {
             tether.seat.register(waker);
         } else {
             crate::seat::register_shared(waker);
-            self.handle.flags.modify(Flags::empty(), Flags::WATCHED);
+            self.mark_watched();
         }
         true
     }
@@ -152,13 +152,13 @@ impl TaskNode {
         self.report(|link| (link.report() == from).then(|| link.with_report(to)));
     }
 
-    /// A worker that is not up yet, but listens, gets to stop like any other.
+    /// Replaces the order, if it is still `Abort`.
     #[inline(always)]
-    fn hear_abort(&self) {
+    pub(crate) fn settle_abort(&self, order: Order) {
         critical_section::with(|_| {
             let link = self.handle.link.get();
             if link.order() == Order::Abort {
-                self.handle.link.publish(link.with_order(Order::Stop));
+                self.handle.link.publish(link.with_order(order));
             }
         });
     }

@@ -4,14 +4,15 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 
 use embassy_executor::Spawner;
-use embassy_executor::raw::{task_from_waker, wake_task};
+use embassy_executor::raw::task_from_waker;
 
 use crate::cell::Packed;
 use crate::engine::{Blame, Engine, Phase, World};
 use crate::fault::LazyFault;
 use crate::plan::{Clock, GraphFlags, Plan, Traits};
 use crate::text::{LOGGING, log_value};
-use crate::{Event, State};
+use crate::wake::{wake, wake_at};
+use crate::{Event, State, TaskNode};
 
 /// `TRAITS` are the graph's, and `P` gives its plan without taking up room.
 pub struct Reconciler<const TRAITS: u32, P> {
@@ -92,11 +93,10 @@ fn reconcile<const TRAITS: u32>(
         shared.callers.wake();
     }
 
-    // Set again in every poll, because the queue keeps only a task's earliest deadline. For the
-    // same reason, a deadline that has passed is the way to take a later one out of it.
+    // Set again in every poll, because the queue forgets all but a task's earliest deadline.
     if step.deadline.is_some() || timer == TimerUse::Set {
         let ticks = Clock::of::<TRAITS>(plan).ticks(step.deadline.unwrap_or(0));
-        embassy_time_driver::schedule_wake(ticks, context.waker());
+        wake_at(ticks, context.waker());
     }
     if step.deadline.is_some() {
         TimerUse::Set
@@ -114,10 +114,12 @@ struct Live<const TRAITS: u32> {
 
 impl<const TRAITS: u32> Live<TRAITS> {
     const REPORTS: bool = LOGGING || Traits::EVENTS.any_in(TRAITS);
+}
 
-    fn emit(&self, event: Event) {
-        if let Some(on_event) = self.plan.extras().on_event {
-            on_event(event);
+impl Event {
+    fn emit(self) {
+        if let Some(on_event) = self.node.plan.extras().on_event {
+            on_event(self);
         }
     }
 }
@@ -137,60 +139,56 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
     }
 
     #[inline(always)]
-    fn spawn(&mut self, id: u8) -> bool {
-        (self.plan.specs[usize::from(id)].spawn)(self.spawner).is_ok()
+    fn spawn(&mut self, node: &'static TaskNode) -> bool {
+        (node.spec.spawn)(self.spawner).is_ok()
     }
 
-    #[inline(never)]
-    fn wake(&mut self, id: u8) -> bool {
-        let node = self.plan.node(id);
+    #[inline(always)]
+    fn wake(&mut self, node: &'static TaskNode) -> bool {
         if Traits::TETHERED.any_in(TRAITS)
             && let Some(tether) = node.tether()
         {
             tether.seat.wake();
         }
-        node.handle.shell.get().map(wake_task).is_some()
+        wake(&node.handle.shell)
     }
 
     #[inline(always)]
-    fn moved(&mut self, id: u8, from: Phase) {
+    fn moved(&mut self, node: &'static TaskNode, from: Phase) {
         #[cfg(feature = "test-hooks")]
-        crate::test_hooks::moved(self.plan, id, from);
+        crate::test_hooks::moved(node.plan, node.id, from);
         if Self::REPORTS {
-            let state = State::of(self.plan.node(id).phase());
+            let state = State::of(node.phase());
             if state != State::of(from) {
                 let event = Event {
-                    node: self.plan.public(id),
+                    node,
                     state,
                     fault: None,
                 };
                 log_value!(info, event);
-                self.emit(event);
+                event.emit();
             }
         }
     }
 
     #[inline(always)]
-    fn faulted(&mut self, id: u8) {
+    fn faulted(&mut self, node: &'static TaskNode) {
         #[cfg(feature = "test-hooks")]
-        crate::test_hooks::faulted(self.plan, id);
+        crate::test_hooks::faulted(node.plan, node.id);
         if Self::REPORTS {
-            let node = self.plan.node(id);
-            let (state, fault) = (State::of(node.phase()), node.last_fault());
             let event = Event {
-                node: self.plan.public(id),
-                state,
-                fault,
+                node,
+                state: State::of(node.phase()),
+                fault: node.last_fault(),
             };
             log_value!(warn, event);
-            self.emit(event);
+            event.emit();
         }
     }
 
     #[inline(always)]
-    fn fatal(&mut self, id: u8) {
-        let node = self.plan.node(id);
-        self.plan.fatal(node.blame(node.handle.fault.get()));
+    fn fatal(&mut self, node: &'static TaskNode) {
+        node.plan.fatal(node.blame(node.handle.fault.get()));
     }
 
     #[inline(always)]

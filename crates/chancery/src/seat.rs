@@ -5,13 +5,12 @@
 
 use core::task::Waker;
 
-use embassy_time::Instant;
-
 use crate::cell::{Byte, Guarded};
 use crate::plan::Clock;
+use crate::wake::{now, wake_at};
 
 /// How many tasks can wait without a seat of their own, and without being polled meanwhile.
-pub const SHARED_SEATS: usize = 8;
+pub const SHARED_SEATS: usize = 6;
 
 /// How often a task that found every seat taken looks again. It is late, but never forgotten.
 const STANDING_TICKS: u64 = Clock::millis(10);
@@ -59,7 +58,7 @@ impl Seat {
 #[inline(never)]
 pub(crate) fn register_shared(waker: &Waker) {
     if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
-        embassy_time_driver::schedule_wake(Instant::now().as_ticks() + STANDING_TICKS, waker);
+        wake_at(now().as_ticks() + STANDING_TICKS, waker);
     }
 }
 

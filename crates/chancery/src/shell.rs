@@ -12,18 +12,18 @@ use crate::TaskNode;
 use crate::exit::Exit;
 use crate::link::{Link, Order, Report};
 use crate::plan::{Clock, Traits};
+use crate::wake::wake;
 
 /// What a shell does in one poll.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Turn {
-    /// Poll the worker.
+    /// Poll the worker, if there is one.
     Poll,
-    /// Poll the worker, and drop it unless it hears the stop.
+    /// Poll the worker, and have it dropped unless it hears the stop.
     LastChance,
     /// Build the worker, and poll it.
     Begin,
     Drop,
-    Skip,
 }
 
 /// Carries a graph's traits in a type, since `pin_project!` takes no const parameter.
@@ -87,42 +87,38 @@ where
     #[inline(always)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
-        let node = (this.node)();
-        let turn = open::<TRAITS>(node, context.waker());
-        if turn == Turn::Skip {
-            return Poll::Pending;
-        }
-        if turn == Turn::Begin {
-            // There is no run to drop. Saying so lets the new one be built in place.
-            this.run.set(None);
+        // The node comes back, so that its address is not built into each shell twice over.
+        let (node, turn) = open::<TRAITS>((this.node)(), context.waker());
+        // There is never a run to drop here. Saying so lets the new one be built in place.
+        if turn == Turn::Begin && this.run.is_none() {
             this.run.set(Some((this.build)(node)));
         }
-        let mut end = Report::Idle;
-        if turn != Turn::Drop
-            && let Some(run) = this.run.as_mut().as_pin_mut()
-        {
+        let mut end = None;
+        if let Some(run) = this.run.as_mut().as_pin_mut() {
             #[cfg(feature = "test-hooks")]
             let run = core::pin::pin!(crate::test_hooks::worker_poll(
                 node,
                 turn == Turn::Begin,
                 run
             ));
-            match run.poll(context).map(Exit::into_result) {
-                Poll::Pending if carries_on::<TRAITS>(node, turn) => return Poll::Pending,
-                Poll::Pending => {}
-                Poll::Ready(Some(Ok(()))) => end = Report::Finished,
-                Poll::Ready(None) => end = Report::Starved,
-                Poll::Ready(Some(Err(error))) => {
+            end = match (turn != Turn::Drop).then(|| run.poll(context).map(Exit::into_result)) {
+                None => Some(Report::Idle),
+                Some(Poll::Pending) => None,
+                Some(Poll::Ready(Some(Ok(())))) => Some(Report::Finished),
+                Some(Poll::Ready(None)) => Some(Report::Starved),
+                Some(Poll::Ready(Some(Err(error)))) => {
                     node.handle.error_code.set((this.judge)(node, &error));
-                    end = Report::Failed;
+                    Some(Report::Failed)
                 }
-            }
+            };
         }
         // Report only after the drop: the worker's destructors may still use its dependencies.
-        this.run.set(None);
+        if end.is_some() {
+            this.run.set(None);
+        }
         #[cfg(feature = "test-hooks")]
-        let end = crate::test_hooks::worker_dropped(node, end);
-        close::<TRAITS>(node, end);
+        let end = end.map(|end| crate::test_hooks::worker_dropped(node, end));
+        close::<TRAITS>(node, turn, end);
         Poll::Pending
     }
 }
@@ -132,108 +128,93 @@ fn is<const TRAITS: u32>(node: &TaskNode, traits: Traits) -> bool {
     traits.any_in(TRAITS) && node.is(traits)
 }
 
-#[inline(never)]
-fn open<const TRAITS: u32>(node: &TaskNode, waker: &Waker) -> Turn {
-    let turn = match node.handle.link.acquire() == Link::new(Order::Run, Report::Up) {
-        true => Turn::Poll,
-        false => take_order::<TRAITS>(node, waker),
-    };
-    if turn != Turn::Skip {
-        if Traits::CRASH_RECORD.any_in(TRAITS) {
-            crate::crash::enter_poll(node);
-        }
-        if is::<TRAITS>(node, Traits::OWNS_SLOTS) {
-            let claims = node.rows().wiring().claims;
-            claims
-                .iter()
-                .for_each(|(slot, claim)| claim.before_poll(slot.state));
-        }
-    }
-    turn
-}
-
-#[inline(always)]
-fn take_order<const TRAITS: u32>(node: &TaskNode, waker: &Waker) -> Turn {
-    let handle = node.handle;
-    // In the first poll. An order that comes before this is read below, and one after it wakes us.
-    if handle.shell.get().is_none() {
-        handle.shell.replace(Some(task_from_waker(waker)));
-    }
-    critical_section::with(|_| {
-        let link = handle.link.get();
-        match link.order() {
-            Order::Begin => {
-                handle.link.publish(Link::new(Order::Run, Report::Begun));
-                Turn::Begin
-            }
-            Order::Release if Traits::OWNS_SLOTS.any_in(TRAITS) => Turn::Drop,
-            _ if !link.is_alive() => Turn::Skip,
-            Order::Drop => Turn::Drop,
-            Order::Abort if aborts(TRAITS) => Turn::LastChance,
-            _ => Turn::Poll,
-        }
-    })
-}
-
 const fn aborts(traits: u32) -> bool {
     Traits::REPORTS_READY
         .union(Traits::OWNS_SLOTS)
         .any_in(traits)
 }
 
-/// After a poll that left the worker pending. Returns false if it is to be dropped.
 #[inline(never)]
-fn carries_on<const TRAITS: u32>(node: &TaskNode, turn: Turn) -> bool {
-    let link = node.handle.link.get();
-    if aborts(TRAITS) && turn == Turn::LastChance && link.order() == Order::Abort {
-        return false;
-    }
-    after_poll::<TRAITS>(node);
+fn open<const TRAITS: u32>(node: &'static TaskNode, waker: &Waker) -> (&'static TaskNode, Turn) {
+    let link = node.handle.link.acquire();
+    let turn = match link == Link::new(Order::Run, Report::Up) {
+        true => Turn::Poll,
+        false => take_order::<TRAITS>(node, waker),
+    };
     if Traits::CRASH_RECORD.any_in(TRAITS) {
-        crate::crash::leave_poll(node);
+        crate::crash::enter_poll(node);
     }
-    if link.report() == Report::Begun {
-        node.advance(Report::Begun, Report::Up);
+    if is::<TRAITS>(node, Traits::OWNS_SLOTS) {
+        let claims = node.wiring().claims;
+        claims
+            .iter()
+            .for_each(|(slot, claim)| claim.before_poll(slot.state));
     }
-    true
+    (node, turn)
 }
 
 #[inline(always)]
-fn after_poll<const TRAITS: u32>(node: &TaskNode) {
-    if is::<TRAITS>(node, Traits::OWNS_SLOTS) {
-        let claims = node.rows().wiring().claims;
-        claims
-            .iter()
-            .for_each(|(slot, claim)| claim.after_poll(slot.state));
+fn take_order<const TRAITS: u32>(node: &TaskNode, waker: &Waker) -> Turn {
+    let (handle, task) = (node.handle, task_from_waker(waker));
+    critical_section::with(|section| {
+        // News only in the first poll. An earlier order is read below, and a later one wakes us.
+        handle.shell.cell(section).set(Some(task));
+        match handle.link.get().order() {
+            Order::Begin => {
+                handle.link.set(Link::new(Order::Run, Report::Begun));
+                Turn::Begin
+            }
+            Order::Drop | Order::Release => Turn::Drop,
+            Order::Abort if aborts(TRAITS) => Turn::LastChance,
+            _ => Turn::Poll,
+        }
+    })
+}
+
+/// `end` is set if the worker is gone, and says how.
+#[inline(never)]
+fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
+    let owner = is::<TRAITS>(node, Traits::OWNS_SLOTS);
+    let mut released = false;
+    if owner {
+        let wiring = node.wiring();
+        if end.is_some() || node.handle.link.get().is_alive() {
+            wiring
+                .claims
+                .iter()
+                .for_each(|(slot, claim)| claim.after_poll(slot.state));
+        }
+        released = turn == Turn::Drop && node.handle.link.get().order() == Order::Release;
+        // After a failure too, so that a consumer which is about to begin gets no dead handle.
+        if released || end == Some(Report::Failed) {
+            wiring.release_slots();
+        }
     }
     if is::<TRAITS>(node, Traits::WATCHDOG)
-        && let Some(heartbeat) = node.plan.heartbeat(node.rows())
+        && let Some(heartbeat) = node.plan.heartbeat(node)
         && heartbeat.beaten.get()
     {
         heartbeat.stamp(Clock::of::<TRAITS>(node.plan).now() as u32);
     }
-}
-
-/// The worker is gone, and `end` says how.
-#[inline(never)]
-fn close<const TRAITS: u32>(node: &TaskNode, end: Report) {
-    after_poll::<TRAITS>(node);
-    let releasing = is::<TRAITS>(node, Traits::OWNS_SLOTS)
-        && node.handle.link.acquire().order() == Order::Release;
-    // After a failure too, so that a consumer which is about to begin gets no dead handle.
-    if releasing || is::<TRAITS>(node, Traits::OWNS_SLOTS) && end == Report::Failed {
-        node.rows().wiring().release_slots();
-    }
     if Traits::CRASH_RECORD.any_in(TRAITS) {
         crate::crash::leave_poll(node);
     }
+    if end.is_none() && !released {
+        if aborts(TRAITS) && turn == Turn::LastChance {
+            node.settle_abort(if owner { Order::Release } else { Order::Drop });
+            wake(&node.handle.shell);
+        } else if node.handle.link.get().report() == Report::Begun {
+            node.advance(Report::Begun, Report::Up);
+        }
+        return;
+    }
     node.report(|link| {
         let link = match end {
-            _ if !link.is_alive() => link,
-            Report::Finished if link.is_acked() => link.with_report(Report::BowedOut),
-            _ => link.with_report(end),
+            Some(Report::Finished) if link.is_acked() => link.with_report(Report::BowedOut),
+            Some(end) => link.with_report(end),
+            None => link,
         };
-        Some(if releasing {
+        Some(if released {
             link.with_order(Order::Drop)
         } else {
             link

@@ -54,7 +54,7 @@ impl SlotState {
                 .some(slot.consumers)
                 .chain(slot.plan.some(providers))
             {
-                slot.plan.shared.notify(node.id, node.handle);
+                slot.plan.shared.notify(node);
             }
         }
     }

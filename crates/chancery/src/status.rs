@@ -5,7 +5,7 @@ use embassy_time::{Duration, Instant};
 use crate::engine::{Outlook, Phase, Signals, Wish};
 use crate::handle::Flags;
 use crate::link::{Order, Report};
-use crate::plan::{Clock, Node, Plan, SlotPlan, Traits};
+use crate::plan::{Clock, Plan, SlotPlan, Traits};
 use crate::text::{Sentence, Word, describe};
 use crate::{Cause, TaskNode};
 
@@ -221,7 +221,7 @@ describe!(Event, |event| [
 
 impl Plan {
     /// Reads without the lock, so the parts may be from slightly different moments.
-    pub(crate) fn status(&self, node: Node, now: impl FnOnce() -> Instant) -> Status {
+    pub(crate) fn status(&self, node: &TaskNode, now: impl FnOnce() -> Instant) -> Status {
         let phase = node.phase_as_reported();
         Status {
             state: State::of(phase),
@@ -238,7 +238,12 @@ impl Plan {
         }
     }
 
-    fn reason(&self, node: Node, phase: Phase, now: impl FnOnce() -> Instant) -> Option<Reason> {
+    fn reason(
+        &self,
+        node: &TaskNode,
+        phase: Phase,
+        now: impl FnOnce() -> Instant,
+    ) -> Option<Reason> {
         let exited = self
             .recovery(node)
             .is_some_and(|recovery| recovery.exited.get());
@@ -264,7 +269,7 @@ impl Plan {
         }
     }
 
-    fn retry(&self, node: Node, now: Instant) -> Option<Reason> {
+    fn retry(&self, node: &TaskNode, now: Instant) -> Option<Reason> {
         let recovery = self.recovery(node)?;
         let clock = self.extras().clock;
         let units = match node.signals(Signals::TIMED) {
@@ -278,7 +283,7 @@ impl Plan {
         })
     }
 
-    fn why_down(&self, node: Node, phase: Phase) -> Option<Reason> {
+    fn why_down(&self, node: &TaskNode, phase: Phase) -> Option<Reason> {
         let side = |id: u8| {
             self.extras()
                 .sides
@@ -306,7 +311,7 @@ impl Plan {
             _ => {
                 let awaited = self.missing_dependency(node.id);
                 match awaited.or_else(|| any(node.wiring().follows, Outlook::PENDING)) {
-                    Some(id) => Reason::WaitingFor(self.public(id)),
+                    Some(id) => Reason::WaitingFor(self.node(id)),
                     None if phase == Phase::Stopping => Reason::Restarting,
                     None => return None,
                 }
@@ -315,9 +320,9 @@ impl Plan {
     }
 }
 
-impl Node {
+impl TaskNode {
     /// The phase, brought up to date with a report that the reconciler has not seen yet.
-    pub(crate) fn phase_as_reported(self) -> Phase {
+    pub(crate) fn phase_as_reported(&self) -> Phase {
         let phase = self.phase();
         let link = self.handle.link.acquire();
         if !(Phase::Starting..=Phase::Lingering).contains(&phase) || link.order() != Order::Run {
@@ -334,7 +339,7 @@ impl Node {
         }
     }
 
-    fn awaited_gate(self) -> Reason {
+    fn awaited_gate(&self) -> Reason {
         let gates = self.wiring().gates;
         match SlotPlan::first_empty(gates).map(|position| gates[position]) {
             Some(SlotPlan {

@@ -64,11 +64,11 @@ pub struct Declaration {
 impl Declaration {
     /// Reads it from the node's plan.
     pub fn of(node: &TaskNode) -> Self {
-        let spec = node.rows().spec;
+        let spec = node.spec;
         let dependencies = spec.dependencies().iter();
         let always_restarts = node.is(Traits::RESTART) && spec.clauses.max_restarts == u16::MAX;
         Self {
-            dependencies: dependencies.map(|&id| node.plan.public(id)).collect(),
+            dependencies: dependencies.map(|&id| node.plan.node(id)).collect(),
             has_shell: !node.is(Traits::TETHERED),
             is_spare: node.is(Traits::SPARE),
             survives_failure: always_restarts || node.is(Traits::OPTIONAL),
@@ -80,7 +80,7 @@ impl Declaration {
 
 /// Whether the node is detached, or spared by a teardown that it called.
 pub fn is_aloof(node: &TaskNode) -> bool {
-    node.rows().is_aloof()
+    node.is_aloof()
 }
 
 /// Like [`TaskNode::shutdown_requested`], but the worker is not taken to have heard.
@@ -113,7 +113,7 @@ pub(crate) fn faulted(plan: &'static Plan, id: u8) {
 
 fn report(plan: &'static Plan, id: u8, fault: Option<crate::Cause>) {
     if let Some(observer) = OBSERVER.get() {
-        let (node, state) = (plan.public(id), State::of(plan.node(id).phase()));
+        let (node, state) = (plan.node(id), State::of(plan.node(id).phase()));
         observer.event(Event { node, state, fault });
     }
 }

@@ -1,11 +1,11 @@
 //! Waiting for another node to come up, go down or finish.
 
+use core::sync::atomic::{Ordering, fence};
 use core::task::Poll;
 
 use crate::TaskNode;
 use crate::engine::Phase;
 use crate::handle::Flags;
-use crate::plan::Node;
 use crate::seat::ALSO_WAKE;
 use crate::wait_list::WaitList;
 
@@ -30,7 +30,7 @@ impl TaskNode {
     /// # }) }
     /// ```
     pub async fn wait_up(&self) {
-        self.watch(Node::has_come_up).await;
+        self.watch(TaskNode::has_come_up).await;
     }
 
     /// Completes once the node has no run or is paused, even if it has started again since.
@@ -45,12 +45,31 @@ impl TaskNode {
         self.watch(|node| Phase::is_finished(node.phase())).await;
     }
 
-    async fn watch(&self, reached: impl Fn(Node) -> bool) {
+    /// Has the node's next change wake those who wait in a shared seat or on the watchers' list.
+    #[inline(always)]
+    pub(crate) fn mark_watched(&self) {
+        self.flag(Flags::WATCHED);
+        // The engine changes the phase and then reads the flag, so one of the two sees the other.
+        fence(Ordering::SeqCst);
+    }
+
+    #[inline(never)]
+    pub(crate) fn unflag_and_tell_watchers(&self, flags: Flags) {
+        let before = self
+            .handle
+            .flags
+            .modify(flags | Flags::WATCHED, Flags::empty());
+        if before.contains(Flags::WATCHED) {
+            crate::seat::wake_shared();
+        }
+    }
+
+    async fn watch(&self, reached: impl Fn(&TaskNode) -> bool) {
         ALSO_WAKE.replace(Some(|| WATCHERS.wake_all()));
         let attempt = |_: &mut core::task::Context<'_>| {
-            let node = self.rows();
+            let node = self;
             if !reached(node) {
-                node.flag(Flags::WATCHED);
+                node.mark_watched();
             }
             if reached(node) {
                 Poll::Ready(())

@@ -50,7 +50,7 @@ impl TaskNode {
 
     #[inline(always)]
     fn heartbeat(&self) -> Option<&'static Heartbeat> {
-        self.plan.heartbeat(self.rows())
+        self.plan.heartbeat(self)
     }
 
     #[inline(never)]

@@ -1,7 +1,7 @@
 //! Turns a checked graph into items.
 //!
 //! Besides the statics that users name, it emits three private items. Everything else is nested in
-//! the plan's initialiser, where the runtime's internals are imported as `__chancery`.
+//! the initialiser of one, where the runtime's internals are imported as `__chancery`.
 
 mod clauses;
 mod extras;
@@ -21,7 +21,6 @@ use crate::model;
 pub(crate) fn graph(graph: &model::Graph) -> TokenStream {
     let layout = Layout::new(graph);
     let statics = statics::all(&layout);
-    let traits = traits::table(&layout);
     let plan = plan::plan(&layout);
-    quote! { #statics #traits #plan }
+    quote! { #statics #plan }
 }

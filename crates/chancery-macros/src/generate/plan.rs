@@ -31,6 +31,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
         extras::items(layout),
         extras::extras(layout),
     );
+    let node_traits = traits::table(layout);
     let read_crash_record = layout
         .graph
         .crash_record
@@ -39,12 +40,16 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
     quote! {
         static __CHANCERY_HANDLES: [#krate::TaskHandle; #count] = [const { #krate::TaskHandle::new() }; #count];
 
+        static __CHANCERY_PLAN: #krate::__private::Plan = __CHANCERY_PARTS.0;
+
+        // The plan and the nodes copy their parts out of this, so it is not in the firmware itself.
         // A worker that returns `!` makes the rest of its shell unreachable.
         #[allow(unreachable_code, unused_parens, unused_braces, clippy::all, clippy::pedantic)]
-        static __CHANCERY_PLAN: #krate::__private::Plan = {
+        static __CHANCERY_PARTS: (#krate::__private::Plan, [#krate::__private::Spec; #count]) = {
             use #krate::__private as __chancery;
 
             const __CLOCK: __chancery::Clock = __chancery::Clock::covering(&[#(#durations),*]);
+            const __NODE_TRAITS: [u32; #count] = #node_traits;
             const __GRAPH_TRAITS: u32 = #graph_traits;
             static __SHARED: __chancery::Shared = __chancery::Shared::new();
             #(static #pool_states: __chancery::PoolState = __chancery::PoolState::new();)*
@@ -60,9 +65,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
                 __chancery::Reconciler::<__GRAPH_TRAITS, _>::new(|| &__CHANCERY_PLAN, __spawner)
             }
 
-            __chancery::Plan {
-                specs: &[#(#specs),*],
-                handles: &__CHANCERY_HANDLES,
+            let __plan = __chancery::Plan {
                 nodes: &[#(&#places),*],
                 shared: &__SHARED,
                 spawn_reconciler: |__spawner| {
@@ -70,11 +73,12 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
                     // The runtime calls this once, so the storage is free.
                     if let ::core::result::Result::Ok(__token) = __reconciler(__spawner) {
                         __chancery::name_reconciler(&__token);
-                        __spawner.spawn(__token);
+                        __chancery::spawn(__spawner, __token);
                     }
                 },
                 extras: #extras,
-            }
+            };
+            (__plan, [#(#specs),*])
         };
     }
 }
@@ -112,7 +116,7 @@ fn spec(layout: &Layout<'_>, row: &Row<'_>, clauses: usize) -> TokenStream {
             edges: &#edges,
             clauses: &#clauses,
             spawn: #spawn,
-            traits: __CHANCERY_TRAITS[#id] as u16,
+            traits: __NODE_TRAITS[#id] as u16,
             dependency_count: #dependency_count,
             record: #record,
         }

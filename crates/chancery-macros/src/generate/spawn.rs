@@ -78,6 +78,15 @@ pub(super) fn shell(layout: &Layout<'_>, row: &Row<'_>) -> Option<TokenStream> {
     })
 }
 
+/// A constant for the traits that follow from the type of a worker's future.
+pub(super) fn typed_run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
+    let (span, run) = (
+        call.function.span().resolved_at(Span::call_site()),
+        run(layout, node, call),
+    );
+    quote_spanned!(span=> __chancery::Traits::of_worker(&|__node| #run))
+}
+
 /// An expression for the future of one run, given `__node`.
 fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
     let (mut loans, mut checks, mut values, mut arguments) = (vec![], vec![], vec![], vec![]);
@@ -151,6 +160,6 @@ pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
             let slot = &layout.graph.executors[executor].ident;
             quote!(|_| #slot.spawn_with(|| #token))
         }
-        None => quote!(|__spawner| #token.map(|__token| __spawner.spawn(__token))),
+        None => quote!(|__spawner| #token.map(|__token| __chancery::spawn(__spawner, __token))),
     }
 }

@@ -80,7 +80,7 @@ fn node(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
         #krate::TaskNode::new(
             #name,
             #krate::Mode::#mode,
-            (#id, __CHANCERY_TRAITS[#id] as u16),
+            (#id, __CHANCERY_PARTS.1[#id]),
             &__CHANCERY_HANDLES[#id],
             &__CHANCERY_PLAN,
         )

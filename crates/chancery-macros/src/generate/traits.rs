@@ -3,22 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::layout::{Layout, Row, has_shell, number};
+use super::layout::{Layout, Row, has_shell};
 use super::statics::pool_item;
 use crate::model::{Body, Mode, Restart};
 
 /// Each node's traits, by id.
 pub(super) fn table(layout: &Layout<'_>) -> TokenStream {
-    let krate = &layout.graph.krate;
-    let count = number(layout.rows.len());
     let rows = layout.rows.iter().map(|row| of_node(layout, row));
-    quote! {
-        const __CHANCERY_TRAITS: [u32; #count] = {
-            #[allow(unused_imports)]
-            use #krate::__private as __chancery;
-            [#(#rows),*]
-        };
-    }
+    quote!([#(#rows),*])
 }
 
 /// The graph's traits, given `__CLOCK`.
@@ -28,7 +20,27 @@ pub(super) fn of_graph(layout: &Layout<'_>) -> TokenStream {
         ("EVENTS", layout.graph.on_event.is_some()),
         ("CRASH_RECORD", layout.graph.crash_record.is_some()),
     ]);
-    quote!(__chancery::Traits::of_graph(&__CHANCERY_TRAITS, __CLOCK) | #own)
+    let fallible = fallibility(layout);
+    quote!(__chancery::Traits::of_graph(&__NODE_TRAITS, __CLOCK) | #own | #fallible)
+}
+
+/// Only rustc knows whether a worker returns a `Result`. Asking has it check each call twice, so a
+/// graph that needs the rules for failures anyway does not ask.
+fn fallibility(layout: &Layout<'_>) -> TokenStream {
+    let ask = |row: &Row<'_>| {
+        let (node, clauses) = (row.node, &row.node.clauses);
+        let simple = node.member.is_none()
+            && clauses.resources.is_empty()
+            && clauses.settings.restart.is_none();
+        let Body::Worker(call) = &clauses.body else {
+            return None;
+        };
+        simple.then(|| super::spawn::typed_run(layout, node, call))
+    };
+    match layout.rows.iter().map(ask).collect::<Option<Vec<_>>>() {
+        Some(answers) => quote!(__chancery::Traits::of_graph(&[#(#answers),*], __CLOCK)),
+        None => union(&[("FALLIBLE", true)]),
+    }
 }
 
 fn of_node(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {

@@ -16,7 +16,7 @@ pub use self::store::CrashStore;
 use crate::Supervisor;
 use crate::cell::{Byte, Guarded, Packed};
 use crate::fault::FaultCode;
-use crate::plan::{Node, Plan, Traits};
+use crate::plan::{Plan, Traits};
 use crate::text::log_value;
 
 /// An `optional` node boots disabled once it has caused this many resets in a row.
@@ -138,12 +138,12 @@ impl CrashPlan {
         }
     }
 
-    fn is_quarantined(found: &Header, node: Node) -> bool {
+    fn is_quarantined(found: &Header, node: &TaskNode) -> bool {
         node.is(Traits::OPTIONAL) && found.resets_by(node.id) >= QUARANTINE_AT
     }
 
     /// How many resets had the node, or a member of its pool, disabled at boot.
-    pub(crate) fn quarantined(&self, node: Node) -> Option<u8> {
+    pub(crate) fn quarantined(&self, node: &TaskNode) -> Option<u8> {
         let found = self.state.found.get()?;
         let culprit = self
             .plan
@@ -169,7 +169,7 @@ impl CrashPlan {
                 CrashCause::Fault(FaultCode::unpack(code).cause(node, found.error_code)?)
             }
         };
-        let node = Some(self.plan.public(found.id));
+        let node = Some(self.plan.node(found.id));
         Some(Crash {
             node,
             cause,

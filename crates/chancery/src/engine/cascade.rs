@@ -1,8 +1,9 @@
 //! Intent that calls record for one node, and for the nodes that it implies.
 
 use super::{Intent, Phase, Signals, Wish};
+use crate::TaskNode;
 use crate::handle::Flags;
-use crate::plan::{Goal, GraphNotes, Node, Plan, Spec, Traits};
+use crate::plan::{Goal, GraphNotes, Plan, Traits};
 
 /// What a call asks of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +85,7 @@ impl Plan {
     pub(crate) fn add_dependents(&self, set: &mut NodeSet) {
         let mut from = 0;
         while let Some(id) = set.first_from(from) {
-            set.extend(Spec::dependents(&self.specs[usize::from(id)]));
+            set.extend(self.node(id).spec.dependents());
             from = usize::from(id) + 1;
         }
     }
@@ -134,13 +135,13 @@ impl Plan {
     }
 
     #[inline(never)]
-    fn touch(&self, node: Node, affected: &mut NodeSet) {
+    fn touch(&self, node: &TaskNode, affected: &mut NodeSet) {
         affected.insert(node.id);
-        self.list(node.id, node.handle);
+        self.shared.list(node);
     }
 
     #[inline(always)]
-    fn stop(&self, node: Node, affected: &mut NodeSet) {
+    fn stop(&self, node: &TaskNode, affected: &mut NodeSet) {
         node.set_wish(match (node.is(Traits::SPARE), node.wish()) {
             // For a spare member this is a shrink: its pool may start it again.
             (true, Wish::AtWake) => Wish::Asleep,
@@ -152,7 +153,7 @@ impl Plan {
 
     #[cfg(feature = "control")]
     #[inline(always)]
-    fn deactivate(&self, node: Node, affected: &mut NodeSet) {
+    fn deactivate(&self, node: &TaskNode, affected: &mut NodeSet) {
         self.set_disabled(node, true);
         let asleep = self.shared.goal.get() == Goal::ASLEEP;
         for peer in self.peers(node) {
@@ -170,14 +171,15 @@ impl Plan {
 
     /// With `at_wake`, it enables the nodes and leaves starting them to the next bring-up.
     #[inline(always)]
-    fn activate(&self, target: Node, at_wake: bool, affected: &mut NodeSet) {
+    fn activate(&self, target: &TaskNode, at_wake: bool, affected: &mut NodeSet) {
         // A node that is up has all its dependencies up, if its signal is fresh.
         let trust_signals = !self.shared.has_work()
+            && self.shared.goal.get() != Goal::ASLEEP
             && self.shared.inbox.is_empty()
             && !self.shared.notes.get().contains(GraphNotes::BOWED_OUT);
         let mut reached = NodeSet::default();
         self.peers(target).for_each(|peer| reached.insert(peer.id));
-        let mut limit = self.specs.len();
+        let mut limit = self.nodes.len();
         while let Some(id) = reached.last_below(limit) {
             limit = id.into();
             let node = self.node(id);
@@ -208,7 +210,7 @@ impl Plan {
     }
 
     /// Lets a lease start its node: undoes `stop_node`, and has a failed node tried again.
-    pub(crate) fn invite(&self, node: Node, affected: &mut NodeSet) {
+    pub(crate) fn invite(&self, node: &TaskNode, affected: &mut NodeSet) {
         if node.wish() == Wish::Stopped {
             node.set_wish(Wish::Idle);
         }
@@ -216,7 +218,7 @@ impl Plan {
             node.flag(Flags::RERUN);
         }
         self.touch(node, affected);
-        let mut limit = self.specs.len();
+        let mut limit = self.nodes.len();
         while let Some(id) = affected.last_below(limit) {
             limit = id.into();
             let node = self.node(id);

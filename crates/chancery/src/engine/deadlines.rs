@@ -1,10 +1,12 @@
 //! The one deadline that a node can have, and the one timer that the graph needs for them all.
 
-use super::rules::{Flow, Stance};
+use super::rules::Flow;
+use super::stance::Stance;
 use super::{Engine, Phase, Signals, World};
+use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
-use crate::plan::{Clock, Heartbeat, Node, Traits};
+use crate::plan::{Clock, Heartbeat, Traits};
 
 impl<W: World> Engine<W> {
     #[inline(always)]
@@ -24,17 +26,15 @@ impl<W: World> Engine<W> {
             plan.shared
                 .next_deadline
                 .set(now.wrapping_add(Clock::HORIZON));
-            for (id, handle) in plan.handles.iter().enumerate() {
-                if handle.signals.get().contains(Signals::TIMED) {
-                    plan.list(id as u8, handle);
-                }
-            }
+            plan.all()
+                .filter(|node| node.signals(Signals::TIMED))
+                .for_each(|node| self.shared.list(node));
         }
     }
 
     #[inline(always)]
     pub(super) fn next_deadline(&mut self) -> Option<u64> {
-        let shared = self.plan.shared;
+        let shared = self.shared;
         (shared.timed.get() != 0).then(|| {
             let now = self.world.now();
             now + u64::from(Clock::remaining(shared.next_deadline.get(), now as u32))
@@ -43,63 +43,76 @@ impl<W: World> Engine<W> {
 
     /// Sets, keeps, drops or acts on the node's deadline, after its rule has changed nothing.
     #[inline(always)]
-    pub(super) fn check_deadline(&mut self, node: Node, stance: Stance) -> Flow {
-        let timed = node.signals(Signals::TIMED);
-        // A node in the inbox is visited again before anything sleeps.
-        if !timed && node.flagged(Flags::QUEUED) {
-            return Flow::Done;
+    pub(super) fn check_deadline(
+        &mut self,
+        node: &'static TaskNode,
+        stance: Stance,
+        signals: Signals,
+    ) -> Flow {
+        if Self::uses(Traits::WATCHDOG) && stance.has(Stance::ALOOF) {
+            self.restart_watchdog(node);
         }
-        match self.time_limit(node, stance) {
-            Some(limit) => self.keep_deadline(node.id, limit),
-            None => {
-                if timed {
-                    self.clear_deadline(node);
-                }
-                Flow::Done
+        // A node in the inbox is visited again before anything sleeps.
+        if node.signals(Signals::TIMED)
+            || signals.contains(Signals::TIMED) && !node.flagged(Flags::QUEUED)
+        {
+            match self
+                .time_limit(node, stance)
+                .filter(|_| signals.contains(Signals::TIMED))
+            {
+                Some(limit) => return self.keep_deadline(node, limit),
+                None => self.clear_deadline(node),
             }
+        }
+        Flow::Done
+    }
+
+    #[inline(always)]
+    pub(super) fn clear_deadline(&self, node: &TaskNode) {
+        let signals = node.handle.signals.get();
+        if signals.contains(Signals::TIMED) {
+            node.handle.signals.set(signals.difference(Signals::TIMED));
+            self.shared.timed.add(-1);
         }
     }
 
     /// How long the node may stay in its phase.
     #[inline(always)]
-    fn time_limit(&mut self, node: Node, stance: Stance) -> Option<u32> {
+    fn time_limit(&mut self, node: &'static TaskNode, stance: Stance) -> Option<u32> {
         let clauses = node.spec.clauses;
         match node.phase() {
-            _ if stance.aloof => {
-                self.restart_watchdog(node);
-                None
-            }
-            Phase::Starting => Some(clauses.start_timeout),
+            Phase::Starting if Self::uses(Traits::MAY_FAIL) => Some(clauses.start_timeout),
             // A shrink can meet a member that has just taken a job, and that is no fault.
             Phase::Stopping
                 if Self::is(node, Traits::SPARE)
-                    && stance.steady
+                    && !stance.has(Stance::UNSTEADY)
                     && node.flagged(Flags::BUSY)
                     && node.handle.link.get().order() == crate::link::Order::Stop =>
             {
                 None
             }
-            Phase::Stopping | Phase::Discarding | Phase::Bowing => Some(clauses.ack_timeout),
             Phase::Waiting if Self::uses(Traits::GATED.union(Traits::TETHERED)) => {
                 Some(match Self::refusals(node) {
                     0 => clauses.slot_timeout,
                     count => self.waited(node, count) - self.waited(node, count - 1),
                 })
             }
-            Phase::Backoff => Some(self.recovery(node)?.delay(clauses)),
-            Phase::Running | Phase::Lingering => self.time_left_running(node),
-            _ => None,
+            Phase::Backoff if Self::restarts() => Some(self.recovery(node)?.delay(clauses)),
+            Phase::Running | Phase::Lingering
+                if Self::uses(Traits::WATCHDOG.union(Traits::TWO_PHASE)) =>
+            {
+                self.time_left_running(node)
+            }
+            _ => Some(clauses.ack_timeout),
         }
     }
 
     /// Unlike other limits, these move while the phase lasts, so the deadline is set afresh.
     #[inline(always)]
-    fn time_left_running(&mut self, node: Node) -> Option<u32> {
+    fn time_left_running(&mut self, node: &'static TaskNode) -> Option<u32> {
         let linger = self.linger_left(node);
         let beat = self.beat_left(node);
-        if Self::uses(Traits::WATCHDOG.union(Traits::TWO_PHASE)) {
-            self.clear_deadline(node);
-        }
+        self.clear_deadline(node);
         // A linger that has ended waits for a neighbour, not for the timer.
         linger
             .filter(|&left| left > 0)
@@ -109,19 +122,19 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    pub(super) fn linger_left(&mut self, node: Node) -> Option<u32> {
+    pub(super) fn linger_left(&mut self, node: &'static TaskNode) -> Option<u32> {
         let lingers = Self::uses(Traits::TWO_PHASE) && node.phase() == Phase::Lingering;
         let leases = lingers.then(|| node.leases())??;
         Some(Clock::remaining(leases.linger_end.get(), self.now()))
     }
 
     #[inline(always)]
-    fn heartbeat(&self, node: Node) -> Option<&'static Heartbeat> {
+    fn heartbeat(&self, node: &TaskNode) -> Option<&'static Heartbeat> {
         Self::uses(Traits::WATCHDOG).then(|| self.plan.heartbeat(node))?
     }
 
     #[inline(always)]
-    fn beat_left(&mut self, node: Node) -> Option<u32> {
+    fn beat_left(&mut self, node: &'static TaskNode) -> Option<u32> {
         let heartbeat = self.heartbeat(node)?;
         let suspended = critical_section::with(|_| {
             heartbeat.suspended.set(heartbeat.endless_waits.get() != 0);
@@ -145,16 +158,15 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    pub(super) fn restart_watchdog(&mut self, node: Node) {
+    pub(super) fn restart_watchdog(&mut self, node: &'static TaskNode) {
         if let Some(heartbeat) = self.heartbeat(node) {
             heartbeat.stamp(self.now());
         }
     }
 
-    #[inline(never)]
-    fn keep_deadline(&mut self, id: u8, limit: u32) -> Flow {
-        let node = self.plan.node(id);
-        let shared = self.plan.shared;
+    #[inline(always)]
+    fn keep_deadline(&mut self, node: &'static TaskNode, limit: u32) -> Flow {
+        let shared = self.shared;
         let now = self.now();
         if !node.signals(Signals::TIMED) {
             node.handle
@@ -178,9 +190,11 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    fn expire(&mut self, node: Node) -> Flow {
+    fn expire(&mut self, node: &'static TaskNode) -> Flow {
         let fault = match node.phase() {
-            Phase::Starting => self.unprovided(node).unwrap_or(FaultCode::START_TIMEOUT),
+            Phase::Starting if Self::uses(Traits::MAY_FAIL) => {
+                self.unprovided(node).unwrap_or(FaultCode::START_TIMEOUT)
+            }
             Phase::Running | Phase::Lingering if Self::uses(Traits::WATCHDOG) => {
                 FaultCode::WATCHDOG
             }
@@ -189,7 +203,7 @@ impl<W: World> Engine<W> {
                 match self.empty_gate(node) {
                     Some(gate) => FaultCode::empty_gate(gate),
                     // Only its turn to act is missing.
-                    None => return self.enter(node.id, Phase::Stopped),
+                    None => return self.enter(node, Phase::Stopped),
                 }
             }
             Phase::Backoff if Self::restarts() => {
@@ -198,10 +212,10 @@ impl<W: World> Engine<W> {
                         .restarts
                         .set(recovery.restarts.get().saturating_add(1));
                 }
-                return self.enter(node.id, Phase::Stopped);
+                return self.enter(node, Phase::Stopped);
             }
             _ => return self.overrun(node),
         };
-        self.fail(node.id, fault)
+        self.fail(node, fault)
     }
 }

@@ -4,10 +4,12 @@
 //! of a node that it follows. So in these graphs a first visit only concludes, and a node with an
 //! action due is visited again once every conclusion has been drawn.
 
-use super::rules::{Flow, Stance};
+use super::rules::Flow;
+use super::stance::Stance;
 use super::{Engine, Outlook, Phase, Signals, Wish, World};
+use crate::TaskNode;
 use crate::handle::Flags;
-use crate::plan::{Goal, GraphNotes, Node, Side, Traits};
+use crate::plan::{Goal, GraphNotes, Side, Traits};
 
 impl<W: World> Engine<W> {
     #[inline(always)]
@@ -25,47 +27,44 @@ impl<W: World> Engine<W> {
             })
     }
 
-    pub(super) fn is_demanded(&self, node: Node) -> bool {
-        node.is_leased() && self.plan.shared.goal.get() != Goal::ASLEEP
+    pub(super) fn is_demanded(&self, node: &TaskNode) -> bool {
+        node.is_leased() && self.shared.goal.get() != Goal::ASLEEP
             || self
                 .survey(node.spec.dependents())
                 .0
                 .contains(Outlook::DEMANDS)
     }
 
-    pub(super) fn follows_pending(&self, node: Node) -> bool {
+    pub(super) fn follows_pending(&self, node: &TaskNode) -> bool {
         self.survey(node.wiring().follows)
             .0
             .contains(Outlook::PENDING)
     }
 
     /// Returns true, and remembers the node, if this visit may not act.
-    pub(super) fn defer(&mut self, node: Node) -> bool {
+    pub(super) fn defer(&mut self, node: &'static TaskNode) -> bool {
         let side = self.side(node.id);
         let outlook = side.outlook.get();
         if !self.may_act && !outlook.contains(Outlook::DUE) {
             side.outlook.set(outlook | Outlook::DUE);
-            self.plan.shared.ordinary.push(node.id, &side.next_to_act);
+            self.shared.ordinary.push(node.id, &side.next_to_act);
         }
         !self.may_act
     }
 
-    pub(super) fn next_due(&mut self) -> Option<u8> {
-        let due = &self.plan.shared.ordinary;
+    pub(super) fn next_due(&mut self) -> Option<&'static TaskNode> {
+        let due = &self.shared.ordinary;
         let id = due.top()?;
         let side = self.side(id);
         due.pop(id, &side.next_to_act);
         side.outlook
             .set(side.outlook.get().difference(Outlook::DUE));
-        Some(id)
+        Some(self.plan.node(id))
     }
 
-    /// Stops a node that may run but that nothing needs, after its linger.
+    /// Keeps a node that nothing needs running for its linger. `None` once it should be stopped.
     #[inline(always)]
-    pub(super) fn stop_unneeded(&mut self, node: Node, stance: Stance) -> Flow {
-        if !Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER)) {
-            return Flow::Done;
-        }
+    pub(super) fn linger(&mut self, node: &'static TaskNode, stance: Stance) -> Option<Flow> {
         let linger = node.spec.clauses.linger;
         if Self::uses(Traits::TWO_PHASE)
             && node.phase() == Phase::Running
@@ -73,21 +72,20 @@ impl<W: World> Engine<W> {
             && let Some(leases) = node.leases()
         {
             if !self.is_clear_to_stop(node, stance) {
-                return Flow::Done;
+                return Some(Flow::Done);
             }
             leases
                 .linger_end
                 .set((self.world.now() as u32).wrapping_add(linger));
-            return self.enter(node.id, Phase::Lingering);
+            return Some(self.enter(node, Phase::Lingering));
         }
-        match self.linger_left(node) {
-            Some(1..) => Flow::Done,
-            _ => self.stop_when_clear(node, stance, Phase::Stopping),
-        }
+        self.linger_left(node)
+            .filter(|&left| left > 0)
+            .map(|_| Flow::Done)
     }
 
     /// Whether a follower, or at teardown the holder of a lease, has to go down first.
-    pub(super) fn awaits_leavers(&mut self, node: Node) -> bool {
+    pub(super) fn awaits_leavers(&mut self, node: &'static TaskNode) -> bool {
         if self
             .survey(node.wiring().followers)
             .0
@@ -110,11 +108,11 @@ impl<W: World> Engine<W> {
         if !blocked || core::mem::take(&mut self.breaks_lease_cycle) {
             return false;
         }
-        self.plan.shared.note(GraphNotes::LEASED_NODE_WAITS);
+        self.shared.note(GraphNotes::LEASED_NODE_WAITS);
         true
     }
 
-    fn awaits_holders(node: Node) -> bool {
+    fn awaits_holders(node: &TaskNode) -> bool {
         node.wish().is_asleep() && node.signals(Signals::HOLDS) && node.is_leased()
     }
 
@@ -123,7 +121,7 @@ impl<W: World> Engine<W> {
         let plan = self.plan;
         if plan.shared.take_note(GraphNotes::LEASED_NODE_WAITS) {
             for node in plan.all().filter(|&node| Self::awaits_holders(node)) {
-                plan.list(node.id, node.handle);
+                plan.shared.list(node);
             }
         }
     }
@@ -131,7 +129,7 @@ impl<W: World> Engine<W> {
     /// If nothing moves and nothing is stuck, then leased nodes and their holders wait for each
     /// other. Lets one go first, and returns whether there is such a one to visit.
     pub(super) fn break_lease_cycle(&mut self) -> bool {
-        let shared = self.plan.shared;
+        let shared = self.shared;
         self.breaks_lease_cycle = shared.notes.get().contains(GraphNotes::LEASED_NODE_WAITS)
             && shared.in_transit.get() == 0
             && self.plan.all().all(|node| node.phase() != Phase::Stuck);
@@ -141,7 +139,12 @@ impl<W: World> Engine<W> {
         self.breaks_lease_cycle
     }
 
-    pub(super) fn publish_outlook(&mut self, node: Node, stance: Stance, signals: Signals) {
+    pub(super) fn publish_outlook(
+        &mut self,
+        node: &'static TaskNode,
+        stance: Stance,
+        signals: Signals,
+    ) {
         let side = self.side(node.id);
         let old = side.outlook.get();
         let new = self.foresee(node, stance, signals) | old & Outlook::DUE;
@@ -159,32 +162,32 @@ impl<W: World> Engine<W> {
         }
     }
 
-    fn foresee(&self, node: Node, stance: Stance, signals: Signals) -> Outlook {
+    fn foresee(&self, node: &TaskNode, stance: Stance, signals: Signals) -> Outlook {
         let phase = node.phase();
         let spare = Self::is(node, Traits::SPARE);
+        let (aloof, demanded) = (stance.has(Stance::ALOOF), stance.has(Stance::DEMANDED));
+        let needed = !stance.has(Stance::UNNEEDED);
         let below = self.survey(node.spec.dependencies()).1;
         let up = signals.contains(Signals::UP);
         let done = phase.is_finished() && !node.flagged(Flags::RERUN);
         let viable = below.contains(Outlook::VIABLE)
-            && (stance.aloof || stance.allowed && (spare || phase != Phase::Failed));
-        let demands = match (stance.aloof, done) {
-            (true, _) => stance.demanded || phase.is_active(),
-            (false, true) => stance.demanded,
-            (false, false) => stance.demanded || stance.needed,
+            && (aloof || !stance.has(Stance::BARRED) && (spare || phase != Phase::Failed));
+        let demands = match (aloof, done) {
+            (true, _) => demanded || phase.is_active(),
+            (false, true) => demanded,
+            (false, false) => demanded || needed,
         };
         let unready = phase.is_running() && node.flagged(Flags::NOT_READY);
         let troubled = phase.is_faulty() || unready || self.is_retrying(node);
-        let passes_on = stance.aloof || spare || done;
-        let hopeful = up
-            || viable
-                && below.contains(Outlook::HOPEFUL)
-                && (passes_on || stance.needed && !troubled);
-        let wanted = stance.needed || phase == Phase::Lingering || node.wish() != Wish::On && done;
-        let staying = stance.steady && wanted && phase < Phase::Failing;
+        let passes_on = aloof || spare || done;
+        let hopeful =
+            up || viable && below.contains(Outlook::HOPEFUL) && (passes_on || needed && !troubled);
+        let wanted = needed || phase == Phase::Lingering || node.wish() != Wish::On && done;
+        let staying = !stance.has(Stance::UNSTEADY) && wanted && phase < Phase::Failing;
         Outlook::VIABLE.when(viable)
             | Outlook::HOPEFUL.when(hopeful)
             | Outlook::PENDING.when(hopeful && !up && !passes_on)
             | Outlook::DEMANDS.when(viable && demands)
-            | Outlook::LEAVING.when(!stance.aloof && !staying && signals.contains(Signals::HOLDS))
+            | Outlook::LEAVING.when(!aloof && !staying && signals.contains(Signals::HOLDS))
     }
 }

@@ -2,9 +2,10 @@
 
 use super::rules::Flow;
 use super::{Engine, Intent, NodeSet, Phase, Wish, World};
+use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
-use crate::plan::{GraphNotes, Node, Recovery, Traits};
+use crate::plan::{GraphNotes, Recovery, Traits};
 
 impl<W: World> Engine<W> {
     /// Whether any node can back off. A constant.
@@ -14,37 +15,44 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    pub(super) fn recovery(&self, node: Node) -> Option<&'static Recovery> {
+    pub(super) fn recovery(&self, node: &TaskNode) -> Option<&'static Recovery> {
         Self::restarts().then(|| self.plan.recovery(node))?
     }
 
     #[inline(always)]
-    pub(super) fn record(&mut self, id: u8, fault: FaultCode) {
-        self.plan.handles[usize::from(id)].fault.set(fault);
-        self.world.faulted(id);
+    pub(super) fn record(&mut self, node: &'static TaskNode, fault: FaultCode) {
+        node.handle.fault.set(fault);
+        self.world.faulted(node);
     }
 
-    /// The worker has ended unasked and without an error.
-    #[inline(never)]
-    pub(super) fn finish(&mut self, id: u8, phase: Phase) -> Flow {
-        let node = self.plan.node(id);
-        node.take_note(Intent::ASKED);
+    /// The call that asked for the node has got it, and answers for nothing that follows.
+    #[inline(always)]
+    pub(super) fn release_caller(&self, node: &TaskNode) {
+        if Self::uses(Traits::MAY_FAIL) {
+            node.take_note(Intent::ASKED);
+        }
+    }
+
+    /// The worker has ended or is bowing out, unasked and without an error.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
+        self.release_caller(node);
         if Self::is(node, Traits::RESTART_ALWAYS.union(Traits::MEMBER))
+            && phase != Phase::Bowing
             && !node.is_aloof()
             && let Some(recovery) = self.recovery(node)
         {
             recovery.exited.set(true);
-            return self.enter(id, Phase::Failing);
+            return self.enter(node, Phase::Failing);
         }
         if phase == Phase::BowedOut {
-            self.plan.shared.note(GraphNotes::BOWED_OUT);
+            self.shared.note(GraphNotes::BOWED_OUT);
         }
-        self.enter(id, phase)
+        self.enter(node, phase)
     }
 
     #[inline(never)]
-    pub(super) fn fail(&mut self, id: u8, fault: FaultCode) -> Flow {
-        let node = self.plan.node(id);
+    pub(super) fn fail(&mut self, node: &'static TaskNode, fault: FaultCode) -> Flow {
         let phase = node.phase();
         if phase > Phase::Starting {
             node.take_note(Intent::ASKED);
@@ -60,18 +68,17 @@ impl<W: World> Engine<W> {
             recovery.exited.set(false);
         }
         if !phase.is_active() {
-            self.record(id, fault);
-            return self.recover(id);
+            self.record(node, fault);
+            return self.recover(node);
         }
-        let flow = self.enter(id, Phase::Failing);
-        self.record(id, fault);
+        let flow = self.enter(node, Phase::Failing);
+        self.record(node, fault);
         flow
     }
 
     /// The failed run is gone and its dependents are down.
     #[inline(never)]
-    pub(super) fn recover(&mut self, id: u8) -> Flow {
-        let node = self.plan.node(id);
+    pub(super) fn recover(&mut self, node: &'static TaskNode) -> Flow {
         let asked = node.take_note(Intent::ASKED);
         if let Some(recovery) = self.recovery(node) {
             let failed_growth = asked && Self::is(node, Traits::SPARE);
@@ -81,18 +88,18 @@ impl<W: World> Engine<W> {
                     return self.back_off(node, recovery);
                 }
                 if recovery.exited.get() {
-                    self.record(id, FaultCode::EXITED);
+                    self.record(node, FaultCode::EXITED);
                 }
             }
         }
-        let flow = self.enter(id, Phase::Failed);
+        let flow = self.enter(node, Phase::Failed);
         if !asked && !Self::is(node, Traits::OPTIONAL) {
-            self.world.fatal(id);
+            self.world.fatal(node);
         }
         flow
     }
 
-    fn back_off(&mut self, node: Node, recovery: &Recovery) -> Flow {
+    fn back_off(&mut self, node: &'static TaskNode, recovery: &Recovery) -> Flow {
         recovery.streak.set(recovery.streak.get().saturating_add(1));
         if Self::is(node, Traits::SPARE) {
             // Its pool decides whether it is still needed.
@@ -106,21 +113,21 @@ impl<W: World> Engine<W> {
             held.iter()
                 .for_each(|id| _ = self.plan.node(id).take_note(Intent::ASKED));
         }
-        self.enter(node.id, Phase::Backoff)
+        self.enter(node, Phase::Backoff)
     }
 
     /// A call wants a failed node tried again, with its restarts renewed.
     #[inline(always)]
-    pub(super) fn forgive(&mut self, node: Node) -> Flow {
+    pub(super) fn forgive(&mut self, node: &'static TaskNode) -> Flow {
         if let Some(recovery) = self.recovery(node) {
             recovery.streak.set(0);
         }
-        self.enter(node.id, Phase::Stopped)
+        self.enter(node, Phase::Stopped)
     }
 
     /// Whether the node is starting again by its own policy, which no call waits for.
     #[inline(always)]
-    pub(super) fn is_retrying(&self, node: Node) -> bool {
+    pub(super) fn is_retrying(&self, node: &TaskNode) -> bool {
         self.recovery(node)
             .is_some_and(|recovery| recovery.streak.get() > 0)
             && !node.noted(Intent::ASKED)
@@ -128,7 +135,7 @@ impl<W: World> Engine<W> {
 
     /// Times the run, for its restart policy and its watchdog.
     #[inline(always)]
-    pub(super) fn keep_records(&mut self, node: Node, from: Phase, to: Phase) {
+    pub(super) fn keep_records(&mut self, node: &'static TaskNode, from: Phase, to: Phase) {
         if from.is_running() == to.is_running() {
             return;
         }

@@ -1,24 +1,30 @@
 //! Beginning a run.
 
 use super::rules::Flow;
+use super::stance::Stance;
 use super::{Engine, Intent, Phase, World};
+use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
 use crate::link::{Link, Order, Report};
-use crate::plan::{Clock, Node, SlotPlan, Traits};
+use crate::plan::{Clock, SlotPlan, Traits};
 
 impl<W: World> Engine<W> {
     /// Starts or resumes a node that is wanted, once its order and its slots allow.
     #[inline(always)]
-    pub(super) fn launch_when_clear(&mut self, node: Node) -> Flow {
+    pub(super) fn launch_when_clear(
+        &mut self,
+        node: &'static TaskNode,
+        link: Link,
+        stance: Stance,
+    ) -> Flow {
         if Self::uses(Traits::TWO_PHASE) && (self.follows_pending(node) || self.defer(node)) {
             return Flow::Done;
         }
-        let link = node.handle.link.acquire();
         if Self::is(node, Traits::PAUSE)
             && (node.phase() == Phase::Paused || link.report() == Report::Parked)
         {
-            return self.resume(node);
+            return self.order(node, Order::Resume, Phase::Starting);
         }
         if let Some(gate) = self.empty_gate(node) {
             return self.await_gate(node, gate);
@@ -29,52 +35,52 @@ impl<W: World> Engine<W> {
                 _ => Flow::Done,
             };
         }
-        self.reset_readiness(node);
-        let flow = self.enter_and_await(node.id, Phase::Starting);
-        node.handle
-            .link
-            .modify(Link::ALL, Link::new(Order::Begin, Report::Idle));
+        self.reset_readiness(node, stance.has(Stance::NOT_READY));
+        self.order(node, Order::Begin, Phase::Starting)
+    }
+
+    /// For an order that woke no shell.
+    #[inline(always)]
+    pub(super) fn spawn_shell(&mut self, node: &'static TaskNode) {
         // A shell that is spawned but not polled yet will find the order. Spawning it again fails
         // harmlessly, except in a pool, where it would take another member's storage.
-        if !self.world.wake(node.id)
-            && !(Self::is(node, Traits::MEMBER)
-                && node
-                    .handle
-                    .flags
-                    .modify(Flags::empty(), Flags::SPAWNED)
-                    .contains(Flags::SPAWNED))
-        {
-            self.world.spawn(node.id);
+        let spawned = Self::is(node, Traits::MEMBER)
+            && node
+                .handle
+                .flags
+                .modify(Flags::empty(), Flags::SPAWNED)
+                .contains(Flags::SPAWNED);
+        if !spawned {
+            self.world.spawn(node);
         }
-        flow
     }
 
     #[inline(always)]
-    pub(super) fn empty_gate(&self, node: Node) -> Option<usize> {
+    pub(super) fn empty_gate(&self, node: &TaskNode) -> Option<usize> {
         Self::is(node, Traits::GATED).then(|| SlotPlan::first_empty(node.wiring().gates))?
     }
 
-    fn await_gate(&mut self, node: Node, gate: usize) -> Flow {
+    fn await_gate(&mut self, node: &'static TaskNode, gate: usize) -> Flow {
         let slot = node.wiring().gates[gate];
         // The last run consumed the value, and only another run of its provider builds a new one.
         if Self::uses(Traits::OWNS_SLOTS) && slot.provided && node.take_note(Intent::HAS_RUN) {
             for provider in self.plan.some(slot.owners) {
                 provider.flag(Flags::RERUN);
                 provider.note(node.handle.intent.get() & Intent::ASKED);
-                self.plan.list(provider.id, provider.handle);
+                self.shared.list(provider);
             }
         }
         match node.phase() {
             Phase::Waiting => Flow::Done,
-            _ => self.enter_and_await(node.id, Phase::Waiting),
+            _ => self.enter_and_await(node, Phase::Waiting),
         }
     }
 
     #[inline(always)]
-    fn reset_readiness(&mut self, node: Node) {
+    fn reset_readiness(&mut self, node: &'static TaskNode, unready: bool) {
         if Self::is(node, Traits::REPORTS_READY) {
             node.flag(Flags::NOT_READY);
-        } else if node.flagged(Flags::NOT_READY) {
+        } else if unready {
             node.unflag(Flags::NOT_READY);
         }
         if Self::uses(Traits::OWNS_SLOTS) {
@@ -82,18 +88,9 @@ impl<W: World> Engine<W> {
         }
     }
 
-    fn resume(&mut self, node: Node) -> Flow {
-        node.handle
-            .link
-            .modify(Link::ORDER, Link::new(Order::Resume, Report::Idle));
-        let flow = self.enter_and_await(node.id, Phase::Starting);
-        self.world.wake(node.id);
-        flow
-    }
-
     /// How often spawning a waiting node has found its storage busy.
     #[inline(always)]
-    pub(super) fn refusals(node: Node) -> u8 {
+    pub(super) fn refusals(node: &TaskNode) -> u8 {
         let waiting = Self::is(node, Traits::TETHERED) && node.phase() == Phase::Waiting;
         node.tether()
             .filter(|_| waiting)
@@ -101,8 +98,8 @@ impl<W: World> Engine<W> {
     }
 
     /// Starts a node that has no shell.
-    pub(super) fn spawn_task(&mut self, node: Node) -> Flow {
-        self.reset_readiness(node);
+    pub(super) fn spawn_task(&mut self, node: &'static TaskNode) -> Flow {
+        self.reset_readiness(node, true);
         // Written first, because a task on a higher tier may end before `spawn` returns.
         let before = critical_section::with(|_| {
             let before = node.handle.link.get();
@@ -113,27 +110,27 @@ impl<W: World> Engine<W> {
             node.handle.link.publish(Link::new(Order::Run, report));
             before
         });
-        self.plan.shared.notify(node.id, node.handle);
+        self.shared.notify(node);
         let refusals = Self::refusals(node);
-        let spawned = self.world.spawn(node.id);
+        let spawned = self.world.spawn(node);
         if let Some(tether) = node.tether() {
             tether.refusals.set(if spawned { 0 } else { refusals + 1 });
         }
         if spawned {
-            return self.enter_and_await(node.id, Phase::Starting);
+            return self.enter_and_await(node, Phase::Starting);
         }
         node.handle
             .link
             .modify(Link::ALL, before.with_report(Report::Idle));
         if refusals > 0 && self.waited(node, refusals) >= node.spec.clauses.ack_timeout {
-            return self.fail(node.id, FaultCode::STORAGE_BUSY);
+            return self.fail(node, FaultCode::STORAGE_BUSY);
         }
-        self.enter_and_await(node.id, Phase::Waiting)
+        self.enter_and_await(node, Phase::Waiting)
     }
 
     /// The time from the first refusal until the attempt that follows refusal number `refusals`:
     /// nothing but a pass, then doubling delays up to the node's `ack_timeout`.
-    pub(super) fn waited(&self, node: Node, refusals: u8) -> u32 {
+    pub(super) fn waited(&self, node: &TaskNode, refusals: u8) -> u32 {
         let first_delay = u64::from(self.world.clock().units(Clock::millis(1)));
         let total = (first_delay << refusals.saturating_sub(1)) - first_delay;
         total.min(node.spec.clauses.ack_timeout.into()) as u32

@@ -16,6 +16,7 @@ mod launch;
 mod outcome;
 mod rules;
 mod signals;
+mod stance;
 mod state;
 mod stop;
 mod sweep;
@@ -24,8 +25,9 @@ pub(crate) use self::cascade::{NodeSet, Verb};
 pub(crate) use self::outcome::{Blame, Outcome};
 pub(crate) use self::state::{Intent, Outlook, Phase, Signals, Wish};
 pub(crate) use self::sweep::Sweep;
+use crate::TaskNode;
 use crate::handle::Flags;
-use crate::plan::{Clock, Node, Plan, Traits};
+use crate::plan::{Clock, Plan, Shared, Traits};
 
 /// Everything outside the engine.
 pub(crate) trait World {
@@ -36,15 +38,15 @@ pub(crate) trait World {
     /// In clock units.
     fn now(&mut self) -> u64;
     /// Spawns the node's task or shell. Returns false if its storage is busy.
-    fn spawn(&mut self, id: u8) -> bool;
+    fn spawn(&mut self, node: &'static TaskNode) -> bool;
     /// Wakes the node's task, which has an order. Returns false if its shell has never run.
-    fn wake(&mut self, id: u8) -> bool;
+    fn wake(&mut self, node: &'static TaskNode) -> bool;
     /// The node has left the phase `from`.
-    fn moved(&mut self, id: u8, from: Phase);
+    fn moved(&mut self, node: &'static TaskNode, from: Phase);
     /// The node has a new fault.
-    fn faulted(&mut self, id: u8);
+    fn faulted(&mut self, node: &'static TaskNode);
     /// Nobody else answers for the node's fault. Returns only in a model of the world.
-    fn fatal(&mut self, id: u8);
+    fn fatal(&mut self, node: &'static TaskNode);
     /// A pool member was visited. `unbidden` says that its pool did not cause the change.
     fn member_changed(&mut self, unbidden: bool);
 }
@@ -52,11 +54,12 @@ pub(crate) trait World {
 /// One run of the state machine.
 pub(crate) struct Engine<W> {
     plan: &'static Plan,
+    shared: &'static Shared,
     world: W,
     /// Whether the present visit may start or stop anything.
     may_act: bool,
-    /// Some node has stopped signalling `TRANSIT`.
-    arrived: bool,
+    /// Has `TRANSIT` once some node has stopped signalling it.
+    arrived: Signals,
     /// The next leased node that waits for its holder need not.
     breaks_lease_cycle: bool,
 }
@@ -76,9 +79,10 @@ impl<W: World> Engine<W> {
     pub(crate) fn run(plan: &'static Plan, world: W) -> Step {
         let mut engine = Self {
             plan,
+            shared: plan.shared,
             world,
             may_act: true,
-            arrived: false,
+            arrived: Signals::empty(),
             breaks_lease_cycle: false,
         };
         engine.read_inbox();
@@ -87,8 +91,8 @@ impl<W: World> Engine<W> {
             engine.revisit_leased();
         }
         loop {
-            while let Some(id) = engine.next_to_visit() {
-                engine.visit(id);
+            while let Some(node) = engine.next_to_visit() {
+                engine.visit(node);
             }
             if !(Self::uses(Traits::TWO_PHASE) && engine.break_lease_cycle()) {
                 break;
@@ -97,7 +101,7 @@ impl<W: World> Engine<W> {
         engine.escalate_unclaimed();
         Step {
             deadline: engine.next_deadline(),
-            arrived: engine.arrived,
+            arrived: !engine.arrived.is_empty(),
         }
     }
 
@@ -107,32 +111,32 @@ impl<W: World> Engine<W> {
         traits.any_in(W::TRAITS)
     }
 
-    /// [`Node::is`], folded to `false` where no node is.
+    /// [`TaskNode::is`], folded to `false` where no node is.
     #[inline(always)]
-    fn is(node: Node, traits: Traits) -> bool {
+    fn is(node: &TaskNode, traits: Traits) -> bool {
         Self::uses(traits) && node.is(traits)
     }
 
     /// Takes only what is there now, so that a run ends however fast reports come.
     #[inline(always)]
     fn read_inbox(&mut self) {
-        let inbox = &self.plan.shared.inbox;
+        let inbox = &self.shared.inbox;
         let mut next = critical_section::with(|_| {
             let top = inbox.top();
             inbox.clear();
             top
         });
         while let Some(id) = next {
-            let handle = &self.plan.handles[usize::from(id)];
-            next = Some(handle.next_in_inbox.get()).filter(|&next| next != id);
-            handle.flags.modify(Flags::QUEUED, Flags::empty());
-            self.plan.list(id, handle);
+            let node = self.plan.node(id);
+            next = Some(node.handle.next_in_inbox.get()).filter(|&next| next != id);
+            node.unflag(Flags::QUEUED);
+            self.shared.list(node);
         }
     }
 
     #[inline(always)]
-    fn next_to_visit(&mut self) -> Option<u8> {
-        let shared = self.plan.shared;
+    fn next_to_visit(&mut self) -> Option<&'static TaskNode> {
+        let shared = self.shared;
         let urgent = !shared.urgent.is_empty();
         if Self::uses(Traits::TWO_PHASE) {
             self.may_act = !urgent;
@@ -146,33 +150,33 @@ impl<W: World> Engine<W> {
             &shared.ordinary
         };
         let id = list.top()?;
-        let handle = &self.plan.handles[usize::from(id)];
-        list.pop(id, &handle.next_to_visit);
-        handle
-            .intent
-            .set(handle.intent.get().difference(Intent::LISTED));
-        Some(id)
+        let node = self.plan.node(id);
+        list.pop(id, &node.handle.next_to_visit);
+        node.take_note(Intent::LISTED);
+        Some(node)
     }
 }
 
-impl Plan {
+impl Shared {
     /// Has a node visited in this run of the engine or, from a call, in the next.
     #[inline(never)]
-    pub(crate) fn list(&self, id: u8, handle: &crate::TaskHandle) {
+    pub(crate) fn list(&self, node: &TaskNode) {
+        let handle = node.handle;
         let intent = handle.intent.get();
         if !intent.contains(Intent::LISTED) {
             handle.intent.set(intent | Intent::LISTED);
             let list = match handle.signals.get().contains(Signals::OPAQUE) {
-                true => &self.shared.ordinary,
-                false => &self.shared.urgent,
+                true => &self.ordinary,
+                false => &self.urgent,
             };
-            list.push(id, &handle.next_to_visit);
+            list.push(node.id, &handle.next_to_visit);
         }
     }
+}
 
+impl Plan {
+    #[inline(never)]
     pub(crate) fn list_all(&self, ids: &'static [u8]) {
-        for &id in ids {
-            self.list(id, &self.handles[usize::from(id)]);
-        }
+        self.some(ids).for_each(|node| self.shared.list(node));
     }
 }

@@ -3,9 +3,10 @@
 use core::task::Poll;
 
 use super::{Intent, NodeSet, Phase, Signals, Verb, Wish};
+use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
-use crate::plan::{Goal, Node, Plan, Traits};
+use crate::plan::{Goal, Plan, Traits};
 
 /// A fault in three bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +19,9 @@ pub(crate) struct Blame {
 
 pub(crate) type Outcome = Poll<Result<(), Blame>>;
 
-impl Node {
+impl TaskNode {
     #[inline(always)]
-    pub(crate) fn blame(self, code: FaultCode) -> Blame {
+    pub(crate) fn blame(&self, code: FaultCode) -> Blame {
         Blame {
             id: self.id,
             code,
@@ -30,7 +31,7 @@ impl Node {
 
     /// The fault that a call which wanted this node up, or down, has to return.
     #[inline(never)]
-    fn fault_for_call(self) -> Option<Blame> {
+    fn fault_for_call(&self) -> Option<Blame> {
         let counts = match self.phase() {
             Phase::Stuck => {
                 self.take_note(Intent::UNCLAIMED);
@@ -52,7 +53,7 @@ impl Plan {
             code: FaultCode::OVERTAKEN,
             dependency: 0,
         };
-        if self.specs.is_empty() {
+        if self.nodes.is_empty() {
             return Poll::Ready(Ok(()));
         }
         if self.shared.goal.get() != goal {
@@ -119,7 +120,11 @@ impl Plan {
                 None if down => Poll::Ready(Ok(())),
                 // It waits for a follower, which is no dependent.
                 None if self.shared.in_transit.get() != 0 => Poll::Pending,
-                None => Poll::Ready(self.all().find_map(Node::stuck_fault).map_or(Ok(()), Err)),
+                None => Poll::Ready(
+                    self.all()
+                        .find_map(TaskNode::stuck_fault)
+                        .map_or(Ok(()), Err),
+                ),
             };
         }
         match (self.up_outcome(node), fault) {
@@ -133,7 +138,7 @@ impl Plan {
 
     /// Why a node may not run, if its own intent says so.
     #[inline(never)]
-    pub(crate) fn bar(&self, node: Node) -> Option<FaultCode> {
+    pub(crate) fn bar(&self, node: &TaskNode) -> Option<FaultCode> {
         match node.wish() {
             _ if self.is_disabled(node) => Some(FaultCode::DISABLED),
             Wish::Asleep | Wish::AtWake => Some(FaultCode::ASLEEP),
@@ -145,7 +150,7 @@ impl Plan {
     /// The first of the node's dependencies that is not up.
     #[inline(never)]
     pub(crate) fn missing_dependency(&self, id: u8) -> Option<u8> {
-        let mut dependencies = self.some(self.specs[usize::from(id)].dependencies());
+        let mut dependencies = self.some(self.node(id).spec.dependencies());
         dependencies
             .find(|dependency| !dependency.signals(Signals::UP))
             .map(|node| node.id)
@@ -153,7 +158,7 @@ impl Plan {
 
     /// For a call that wants one node up.
     #[inline(never)]
-    pub(crate) fn up_outcome(&self, target: Node) -> Outcome {
+    pub(crate) fn up_outcome(&self, target: &TaskNode) -> Outcome {
         let unneeded = target.wish() != Wish::On && !target.is_leased();
         if target.signals(Signals::UP) && target.has_come_up()
             || unneeded && target.phase().is_down() && !target.phase().is_faulty()
@@ -199,8 +204,8 @@ impl Plan {
     }
 }
 
-impl Node {
-    fn stuck_fault(self) -> Option<Blame> {
+impl TaskNode {
+    fn stuck_fault(&self) -> Option<Blame> {
         (self.phase() == Phase::Stuck).then(|| self.fault_for_call())?
     }
 }

@@ -1,96 +1,116 @@
 //! Telling a node's neighbours what its visit concluded.
 
-use super::rules::Stance;
+use super::stance::Stance;
 use super::{Engine, Phase, Signals, World};
-use crate::plan::{Node, Traits};
+use crate::TaskNode;
+use crate::plan::Traits;
 
 impl<W: World> Engine<W> {
+    /// The signals of a node that has no reason not to run, by phase. Here `TIMED` says only that
+    /// the phase may have a deadline.
+    const BY_PHASE: [Signals; 16] = {
+        const fn of(signals: &[Signals]) -> Signals {
+            match signals {
+                [] => Signals::empty(),
+                [first, rest @ ..] => first.union(of(rest)),
+            }
+        }
+        let (up, holds, timed) = (Signals::UP, Signals::HOLDS, Signals::TIMED);
+        let (transit, none) = (Signals::TRANSIT, Signals::empty());
+        let two_phase = Traits::TWO_PHASE.any_in(W::TRAITS);
+        let opaque = if two_phase { none } else { Signals::OPAQUE };
+        let watched = if two_phase || Traits::WATCHDOG.any_in(W::TRAITS) {
+            timed
+        } else {
+            none
+        };
+        let start_timed = if Traits::MAY_FAIL.any_in(W::TRAITS) {
+            timed
+        } else {
+            none
+        };
+
+        let mut table = [opaque; 16];
+        table[Phase::Backoff as usize] = of(&[opaque, timed]);
+        table[Phase::Finished as usize] = up;
+        table[Phase::BowedOut as usize] = up;
+        table[Phase::Waiting as usize] = of(&[opaque, transit, timed]);
+        table[Phase::Starting as usize] = of(&[opaque, holds, transit, start_timed]);
+        table[Phase::Running as usize] = of(&[opaque, holds, up, watched]);
+        table[Phase::Lingering as usize] = of(&[opaque, holds, up, timed]);
+        table[Phase::Bowing as usize] = of(&[opaque, holds, up, transit, timed]);
+        table[Phase::Failing as usize] = of(&[opaque, holds]);
+        table[Phase::Discarding as usize] = of(&[opaque, holds, transit, timed]);
+        table[Phase::Stopping as usize] = of(&[opaque, holds, transit, timed]);
+        table[Phase::Stuck as usize] = of(&[opaque, holds]);
+        table
+    };
+
     #[inline(always)]
-    pub(super) fn publish(&mut self, node: Node, stance: Stance) {
+    pub(super) fn conclude(&self, node: &TaskNode, stance: Stance) -> Signals {
+        let mut signals = Self::BY_PHASE[node.handle.phase.index()];
+        let mut against = Stance::UNSTEADY | Stance::NOT_READY;
+        if stance.has(Stance::ALOOF) {
+            (signals, against) = (Signals::UP, Stance::UNSUPPORTED);
+        } else if Self::is(node, Traits::SPARE) {
+            // Dependents wait for its pool, not for it.
+            signals = signals.difference(Signals::OPAQUE) | Signals::UP;
+            against = Stance::BARRED | Stance::UNSUPPORTED;
+        }
+        if Self::restarts() && node.phase() <= Phase::Starting && self.is_retrying(node) {
+            signals.remove(Signals::TRANSIT);
+        }
+        signals.difference(Signals::UP.when(stance.has(against)))
+            | Signals::HOLDS.when(node.handle.holders.get() != 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn publish(&mut self, node: &'static TaskNode, stance: Stance, signals: Signals) {
         let old = node.handle.signals.get();
-        let new = self.conclude(node, stance) | old & Signals::TIMED;
-        let changed = old ^ new;
+        let changed = (old ^ signals).difference(Signals::TIMED);
+        node.handle.signals.set(old ^ changed);
         if Self::uses(Traits::TWO_PHASE) {
-            self.publish_outlook(node, stance, new);
+            self.publish_outlook(node, stance, signals);
         }
         if Self::is(node, Traits::MEMBER) {
             self.world
                 .member_changed(changed.contains(Signals::UP) || node.phase().is_faulty());
         }
-        if changed.is_empty() {
-            return;
-        }
-        node.handle.signals.set(new);
+        // 1 for a signal that has come on, otherwise -1.
+        let step = |signal: Signals| if signals.contains(signal) { 1 } else { -1 };
         if changed.contains(Signals::TRANSIT) {
-            let left = new.contains(Signals::TRANSIT);
-            self.plan.shared.in_transit.add(if left { 1 } else { -1 });
-            self.arrived |= !left;
+            self.shared.in_transit.add(step(Signals::TRANSIT));
+            self.arrived |= old & Signals::TRANSIT;
         }
         if changed.contains(Signals::UP) {
-            self.tell_dependents(node, new.contains(Signals::UP));
+            self.tell_dependents(node, step(Signals::UP) as u8);
         }
         if changed.contains(Signals::HOLDS) {
-            self.tell_dependencies(node, new.contains(Signals::HOLDS));
+            self.tell_dependencies(node, step(Signals::HOLDS) as u8);
         }
     }
 
     #[inline(always)]
-    fn conclude(&self, node: Node, stance: Stance) -> Signals {
-        let phase = node.phase();
-        let held = Signals::HOLDS.when(node.handle.holders.get() != 0);
-        if stance.aloof {
-            return held | Signals::UP.when(stance.supported);
-        }
-        let spare = Self::is(node, Traits::SPARE);
-        let up = match spare {
-            true => stance.allowed && stance.supported,
-            false => stance.steady && node.has_come_up(),
-        };
-        let transit = match phase {
-            Phase::Waiting | Phase::Starting => !self.is_retrying(node),
-            Phase::Bowing | Phase::Discarding | Phase::Stopping => true,
-            _ => false,
-        };
-        let opaque = !(Self::uses(Traits::TWO_PHASE) || spare || phase.is_finished());
-        held | Signals::UP.when(up)
-            | Signals::HOLDS.when(phase.is_active())
-            | Signals::TRANSIT.when(transit)
-            | Signals::OPAQUE.when(opaque)
-    }
-
-    #[inline(always)]
-    fn tell_dependents(&mut self, node: Node, up: bool) {
-        let plan = self.plan;
-        for dependent in plan.some(node.spec.dependents()) {
+    fn tell_dependents(&self, node: &TaskNode, step: u8) {
+        for dependent in self.plan.some(node.spec.dependents()) {
             let count = &dependent.handle.dependencies_up;
             let before = count.get();
-            let after = if up {
-                before.wrapping_add(1)
-            } else {
-                before.wrapping_sub(1)
-            };
+            let after = before.wrapping_add(step);
             count.set(after);
-            if before.max(after) == dependent.spec.dependency_count {
-                plan.list(dependent.id, dependent.handle);
+            if [before, after].contains(&dependent.spec.dependency_count) {
+                self.shared.list(dependent);
             }
         }
     }
 
     #[inline(always)]
-    fn tell_dependencies(&mut self, node: Node, holds: bool) {
-        let plan = self.plan;
-        for &id in node.spec.dependencies() {
-            let dependency = &plan.handles[usize::from(id)];
-            let before = dependency.holders.get();
-            let after = if holds {
-                before.wrapping_add(1)
-            } else {
-                before.wrapping_sub(1)
-            };
-            dependency.holders.set(after);
+    fn tell_dependencies(&self, node: &TaskNode, step: u8) {
+        for dependency in self.plan.some(node.spec.dependencies()) {
+            let holders = dependency.handle.holders.get().wrapping_add(step);
+            dependency.handle.holders.set(holders);
             // A node that already holds its own dependencies has nothing to pass on.
-            if after == 0 || !dependency.signals.get().contains(Signals::HOLDS) {
-                plan.list(id, dependency);
+            if holders == 0 || !dependency.signals(Signals::HOLDS) {
+                self.shared.list(dependency);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! What the engine knows about a node: what is wanted, what it is doing, and what it tells others.
 
+use crate::TaskNode;
 use crate::cell::{Packed, packed_enum, packed_flags};
 use crate::handle::Flags;
-use crate::plan::{Node, Traits};
+use crate::plan::Traits;
 
 packed_enum! {
     /// What a node is doing. The order matters to the range tests below.
@@ -167,66 +168,72 @@ packed_flags! {
     }
 }
 
-impl Node {
+impl TaskNode {
     #[inline(always)]
-    pub(crate) fn phase(self) -> Phase {
+    pub(crate) fn phase(&self) -> Phase {
         self.handle.phase.get()
     }
 
     #[inline(always)]
-    pub(crate) fn wish(self) -> Wish {
+    pub(crate) fn wish(&self) -> Wish {
         self.handle.intent.get().wish()
     }
 
     #[inline(always)]
-    pub(crate) fn set_wish(self, wish: Wish) {
+    pub(crate) fn set_wish(&self, wish: Wish) {
         self.handle
             .intent
             .set(self.handle.intent.get().with_wish(wish));
     }
 
     #[inline(always)]
-    pub(crate) fn noted(self, note: Intent) -> bool {
+    pub(crate) fn noted(&self, note: Intent) -> bool {
         self.handle.intent.get().intersects(note)
     }
 
     #[inline(always)]
-    pub(crate) fn note(self, note: Intent) {
+    pub(crate) fn note(&self, note: Intent) {
         self.handle.intent.set(self.handle.intent.get() | note);
     }
 
     /// Clears a note, and returns whether it was set.
     #[inline(always)]
-    pub(crate) fn take_note(self, note: Intent) -> bool {
+    pub(crate) fn take_note(&self, note: Intent) -> bool {
         let intent = self.handle.intent.get();
         self.handle.intent.set(intent.difference(note));
         intent.intersects(note)
     }
 
     #[inline(always)]
-    pub(crate) fn signals(self, signal: Signals) -> bool {
+    pub(crate) fn signals(&self, signal: Signals) -> bool {
         self.handle.signals.get().intersects(signal)
     }
 
+    /// Whether any of `flags` is set.
     #[inline(always)]
-    pub(crate) fn flag(self, flags: Flags) {
+    pub(crate) fn flagged(&self, flags: Flags) -> bool {
+        self.handle.flags.get().intersects(flags)
+    }
+
+    #[inline(always)]
+    pub(crate) fn flag(&self, flags: Flags) {
         self.handle.flags.modify(Flags::empty(), flags);
     }
 
     #[inline(always)]
-    pub(crate) fn unflag(self, flags: Flags) {
+    pub(crate) fn unflag(&self, flags: Flags) {
         self.handle.flags.modify(flags, Flags::empty());
     }
 
     /// Detached, or spared by a teardown.
     #[inline]
-    pub(crate) fn is_aloof(self) -> bool {
+    pub(crate) fn is_aloof(&self) -> bool {
         self.flagged(Flags::DETACHED) || self.wish().is_spared()
     }
 
     /// Whether it is running and ready, or finished.
     #[inline]
-    pub(crate) fn has_come_up(self) -> bool {
+    pub(crate) fn has_come_up(&self) -> bool {
         let phase = self.phase();
         phase.is_finished()
             || phase == Phase::Bowing
@@ -235,7 +242,7 @@ impl Node {
 
     /// The wish of a node that a bring-up reaches, when nothing has singled it out.
     #[inline]
-    pub(crate) fn wish_when_awake(self) -> Wish {
+    pub(crate) fn wish_when_awake(&self) -> Wish {
         match (self.is(Traits::ON_DEMAND), self.is(Traits::SPARE)) {
             (false, _) => Wish::On,
             (true, true) => Wish::Standby,

@@ -1,16 +1,23 @@
 //! Ending a run.
 
-use super::rules::{Flow, Stance};
+use super::rules::Flow;
+use super::stance::Stance;
 use super::{Engine, Intent, Phase, World};
+use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
 use crate::link::{Link, Order, Report};
-use crate::plan::{GraphNotes, Node, Traits};
+use crate::plan::{GraphNotes, Traits};
 
 impl<W: World> Engine<W> {
     /// Asks a node to stop, entering `phase`, once nothing has to go down before it.
     #[inline(always)]
-    pub(super) fn stop_when_clear(&mut self, node: Node, stance: Stance, phase: Phase) -> Flow {
+    pub(super) fn stop_when_clear(
+        &mut self,
+        node: &'static TaskNode,
+        stance: Stance,
+        phase: Phase,
+    ) -> Flow {
         if !self.is_clear_to_stop(node, stance) {
             return Flow::Done;
         }
@@ -22,24 +29,25 @@ impl<W: World> Engine<W> {
         if !pauses && self.evict_paused_consumers(node) {
             return Flow::Done;
         }
-        self.ask_to_stop(node.id, phase)
+        self.ask_to_stop(node, phase)
     }
 
     #[inline(always)]
-    pub(super) fn is_clear_to_stop(&mut self, node: Node, stance: Stance) -> bool {
+    pub(super) fn is_clear_to_stop(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
         // Dependents hold a pool, not its spare members, until the whole pool goes.
-        let alone = Self::is(node, Traits::SPARE) && stance.allowed && stance.supported;
+        let alone =
+            Self::is(node, Traits::SPARE) && !stance.has(Stance::BARRED | Stance::UNSUPPORTED);
         (alone || node.handle.holders.get() == 0)
             && !(Self::uses(Traits::TWO_PHASE) && (self.defer(node) || self.awaits_leavers(node)))
     }
 
-    /// Orders the task to stop, or withdraws an order to run that it has not taken yet.
-    #[inline(never)]
-    pub(super) fn ask_to_stop(&mut self, id: u8, phase: Phase) -> Flow {
-        let node = self.plan.node(id);
+    #[inline(always)]
+    pub(super) fn ask_to_stop(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
         let order = if Self::is(node, Traits::TETHERED) {
             Order::Stop
-        } else if phase == Phase::Discarding || Self::is(node, Traits::CANCEL) {
+        } else if Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding
+            || Self::is(node, Traits::CANCEL)
+        {
             Self::drop_order(node)
         } else if self.is_slow_to_start(node) {
             Order::Abort
@@ -47,29 +55,22 @@ impl<W: World> Engine<W> {
             Order::Stop
         };
         // Only a task that is seen to wait for it can be resumed after bowing out.
-        let exited = Self::is(node, Traits::TETHERED) && node.phase() == Phase::BowedOut;
-        critical_section::with(|_| {
-            let link = node.handle.link.get();
-            node.handle.link.publish(match link.order() {
-                Order::Begin => link.with_order(Order::Drop),
-                Order::Resume if order == Order::Abort => link.with_order(Order::Stop),
-                _ if exited && link.report() == Report::Acked => Link::new(order, Report::Idle),
-                _ => link.with_order(order),
-            });
-        });
-        self.await_order(id, phase)
+        if Self::is(node, Traits::TETHERED) && node.phase() == Phase::BowedOut {
+            node.advance(Report::Acked, Report::Idle);
+        }
+        self.order(node, order, phase)
     }
 
     /// Whether a starting node is past its first poll, or will be, and still not up.
     #[inline(always)]
-    fn is_slow_to_start(&self, node: Node) -> bool {
+    fn is_slow_to_start(&self, node: &TaskNode) -> bool {
         node.phase() == Phase::Starting
             && (Self::is(node, Traits::REPORTS_READY) && node.flagged(Flags::NOT_READY)
                 || self.unprovided(node).is_some())
     }
 
     #[inline(always)]
-    fn drop_order(node: Node) -> Order {
+    fn drop_order(node: &TaskNode) -> Order {
         if Self::is(node, Traits::OWNS_SLOTS) {
             Order::Release
         } else {
@@ -77,25 +78,38 @@ impl<W: World> Engine<W> {
         }
     }
 
+    /// Gives the task an order, and the node the phase in which it waits for the answer.
     #[inline(never)]
-    fn order(&mut self, id: u8, order: Order, phase: Phase) -> Flow {
-        let link = &self.plan.handles[usize::from(id)].link;
-        link.modify(Link::ORDER, Link::new(order, Report::Idle));
-        self.await_order(id, phase)
-    }
-
-    #[inline(always)]
-    fn await_order(&mut self, id: u8, phase: Phase) -> Flow {
-        let flow = self.enter_and_await(id, phase);
-        self.world.wake(id);
+    pub(super) fn order(&mut self, node: &'static TaskNode, order: Order, phase: Phase) -> Flow {
+        critical_section::with(|_| {
+            let link = node.handle.link.get();
+            node.handle.link.publish(match (link.order(), order) {
+                (_, Order::Begin) => Link::new(order, Report::Idle),
+                // An order to run that has not been taken is withdrawn, and the node is down.
+                (Order::Begin, _) => link.with_order(Order::Drop),
+                (Order::Resume, Order::Abort) if Self::uses(Traits::PAUSE) => {
+                    link.with_order(Order::Stop)
+                }
+                _ => link.with_order(order),
+            });
+        });
+        let flow = self.enter_and_await(node, phase);
+        if !self.world.wake(node) && order == Order::Begin {
+            self.spawn_shell(node);
+        }
         flow
     }
 
     /// The rules for a node whose run is ending.
     #[inline(always)]
-    pub(super) fn follow_stop(&mut self, node: Node) -> Flow {
-        let link = node.handle.link.acquire();
-        let phase = node.phase();
+    pub(super) fn follow_stop(
+        &mut self,
+        node: &'static TaskNode,
+        phase: Phase,
+        link: Link,
+        stance: Stance,
+    ) -> Flow {
+        let failed = Self::uses(Traits::MAY_FAIL) && link.report() == Report::Failed;
         let tethered = Self::is(node, Traits::TETHERED);
         let paused = Self::is(node, Traits::PAUSE) && link.is_acked() && link.order() < Order::Drop;
         let gone = !link.is_alive() || tethered && link.is_acked();
@@ -103,33 +117,39 @@ impl<W: World> Engine<W> {
             return Flow::Done;
         }
         if phase == Phase::Bowing {
-            return match link.report() {
-                Report::Failed => self.fail(node.id, FaultCode::ERROR),
-                _ => self.finish(node.id, Phase::BowedOut),
+            return match failed {
+                true => self.fail(node, FaultCode::ERROR),
+                false => self.finish(node, Phase::BowedOut),
             };
         }
         if paused && phase != Phase::Discarding {
-            return self.enter(node.id, Phase::Paused);
+            return self.enter(node, Phase::Paused);
         }
         if Self::is(node, Traits::OWNS_SLOTS) && link.order() != Order::Drop {
             self.evict_paused_consumers(node);
             if !tethered {
-                return self.order(node.id, Order::Release, phase);
+                return self.order(node, Order::Release, phase);
             }
             node.wiring().release_slots();
         }
         self.clean_up(node);
-        if phase == Phase::Discarding {
-            return self.recover(node.id);
+        if Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding {
+            return self.recover(node);
         }
-        if link.report() == Report::Failed {
-            self.record(node.id, FaultCode::ERROR);
+        if failed {
+            self.record(node, FaultCode::ERROR);
         }
-        self.enter(node.id, Phase::Stopped)
+        let flow = self.enter(node, Phase::Stopped);
+        // Mostly there is nothing more to do for a node that was stopped because it is barred.
+        if stance & (Stance::BARRED | Stance::RERUN) == Stance::BARRED {
+            Flow::Done
+        } else {
+            flow
+        }
     }
 
     #[inline(always)]
-    fn clean_up(&mut self, node: Node) {
+    fn clean_up(&mut self, node: &'static TaskNode) {
         if Self::is(node, Traits::EXTERNAL) && node.handle.link.get().report() != Report::Parked {
             // The application may spawn the next task at once, and this stop is not for that one.
             node.handle
@@ -148,7 +168,7 @@ impl<W: World> Engine<W> {
 
     /// Drops the paused consumers of the node's slots. Returns whether any is not gone yet.
     #[inline(always)]
-    fn evict_paused_consumers(&mut self, node: Node) -> bool {
+    fn evict_paused_consumers(&mut self, node: &'static TaskNode) -> bool {
         let mut waiting = false;
         if Self::is(node, Traits::OWNS_SLOTS) {
             let plan = self.plan;
@@ -163,7 +183,7 @@ impl<W: World> Engine<W> {
                     consumer.flag(Flags::RERUN.when(phase.is_active() || phase == Phase::Paused));
                 } else if Self::uses(Traits::PAUSE) && phase == Phase::Paused {
                     consumer.note(Intent::EVICTED);
-                    plan.list(consumer.id, consumer.handle);
+                    plan.shared.list(consumer);
                     waiting = true;
                 } else if Self::is(consumer, Traits::PAUSE) && phase == Phase::Stopping {
                     waiting |= consumer.handle.link.get().order() >= Order::Drop;
@@ -174,16 +194,16 @@ impl<W: World> Engine<W> {
     }
 
     /// Drops a paused node whose provider is stopping, after its own paused consumers.
-    pub(super) fn evict(&mut self, node: Node) -> Flow {
+    pub(super) fn evict(&mut self, node: &'static TaskNode) -> Flow {
         if self.evict_paused_consumers(node) {
             return Flow::Done;
         }
-        self.order(node.id, Self::drop_order(node), Phase::Stopping)
+        self.order(node, Self::drop_order(node), Phase::Stopping)
     }
 
     /// A stop has reached its `ack_timeout`.
     #[inline(always)]
-    pub(super) fn overrun(&mut self, node: Node) -> Flow {
+    pub(super) fn overrun(&mut self, node: &'static TaskNode) -> Flow {
         let link = node.handle.link.get();
         let phase = node.phase();
         let droppable = (Self::is(node, Traits::KILL) || link.is_acked())
@@ -191,16 +211,16 @@ impl<W: World> Engine<W> {
             && link.order() < Order::Drop;
         let flow = if droppable && phase == Phase::Bowing {
             // Like any finished node, it keeps its slots.
-            self.order(node.id, Order::Drop, phase)
+            self.order(node, Order::Drop, phase)
         } else if droppable {
             self.evict_paused_consumers(node);
-            self.order(node.id, Self::drop_order(node), phase)
+            self.order(node, Self::drop_order(node), phase)
         } else {
             node.note(Intent::UNCLAIMED);
-            self.plan.shared.note(GraphNotes::OVERRUN);
-            self.enter(node.id, Phase::Stuck)
+            self.shared.note(GraphNotes::OVERRUN);
+            self.enter(node, Phase::Stuck)
         };
-        self.record(node.id, FaultCode::ACK_TIMEOUT);
+        self.record(node, FaultCode::ACK_TIMEOUT);
         flow
     }
 
@@ -214,7 +234,7 @@ impl<W: World> Engine<W> {
             plan.shared.take_note(GraphNotes::OVERRUN);
             for node in plan.all() {
                 if node.take_note(Intent::UNCLAIMED) && node.phase() == Phase::Stuck {
-                    self.world.fatal(node.id);
+                    self.world.fatal(node);
                 }
             }
         }

@@ -1,8 +1,9 @@
 //! Intent that calls record for the whole graph.
 
-use super::{Intent, Phase, Wish};
+use super::{Intent, Phase, Signals, Wish};
+use crate::TaskNode;
 use crate::handle::Flags;
-use crate::plan::{Goal, GraphNotes, Node, Plan, Traits};
+use crate::plan::{Goal, GraphNotes, Plan, Traits};
 
 /// Which nodes a bring-up reaches, or that none is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,24 +35,14 @@ impl Plan {
         }
         // Listed last first, the nodes are visited in dependency order, and so only once.
         for node in self.all().rev() {
-            if sweep == Sweep::Teardown {
-                node.set_wish(match node.wish() {
-                    _ if node.runs_in(caller) => Wish::Spared,
-                    kept @ (Wish::AtWake | Wish::Spared) => kept,
-                    _ => Wish::Asleep,
-                });
-            } else {
-                // Nobody waits for `resume_pausable`, but the other half's call answers for both.
-                node.note(Intent::ASKED.when(sweep != Sweep::ResumePausable));
-                let other_half = match node.is(Traits::PAUSE) {
-                    true => Sweep::RespawnTerminate,
-                    false => Sweep::ResumePausable,
-                };
-                if sweep != other_half || node.is(Traits::ON_DEMAND) {
-                    node.wake_to(node.wish_when_awake().max(node.wish()));
-                }
+            let can_wait = match sweep {
+                Sweep::Teardown => node.put_to_sleep(caller),
+                _ => node.bring_up(sweep),
+            };
+            // Such a node is visited anyway when its turn comes.
+            if !(can_wait && node.signals(Signals::OPAQUE)) {
+                self.shared.list(node);
             }
-            self.list(node.id, node.handle);
         }
     }
 
@@ -73,15 +64,43 @@ impl Plan {
             };
             node.note(Intent::ASKED);
             node.wake_to(wish);
-            self.list(node.id, node.handle);
+            self.shared.list(node);
         }
     }
 }
 
-impl Node {
+impl TaskNode {
+    /// Returns whether the node has nothing to do until its dependents are down.
+    #[inline(always)]
+    fn put_to_sleep(&self, caller: u32) -> bool {
+        let spared = self.runs_in(caller);
+        self.set_wish(match self.wish() {
+            _ if spared => Wish::Spared,
+            kept @ (Wish::AtWake | Wish::Spared) => kept,
+            _ => Wish::Asleep,
+        });
+        !spared && self.phase() == Phase::Running && self.handle.holders.get() != 0
+    }
+
+    /// Returns whether the node has nothing to do until its dependencies are up.
+    #[inline(always)]
+    fn bring_up(&self, sweep: Sweep) -> bool {
+        // Nobody waits for `resume_pausable`, but the other half's call answers for both.
+        self.note(Intent::ASKED.when(sweep != Sweep::ResumePausable));
+        let other_half = match self.is(Traits::PAUSE) {
+            true => Sweep::RespawnTerminate,
+            false => Sweep::ResumePausable,
+        };
+        if sweep != other_half || self.is(Traits::ON_DEMAND) {
+            self.wake_to(self.wish_when_awake().max(self.wish()));
+        }
+        self.phase() == Phase::Stopped
+            && self.handle.dependencies_up.get() != self.spec.dependency_count
+    }
+
     /// Records a bring-up's wish, and has a failed node tried again.
     #[inline(always)]
-    fn wake_to(self, wish: Wish) {
+    fn wake_to(&self, wish: Wish) {
         self.set_wish(match self.wish() {
             Wish::AtWake => Wish::On,
             Wish::Spared | Wish::Rejoining => Wish::Rejoining,

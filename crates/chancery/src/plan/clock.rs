@@ -66,7 +66,7 @@ impl Clock {
 
     #[inline(always)]
     pub(crate) fn now(self) -> u64 {
-        self.units_at(Instant::now())
+        self.units_at(crate::wake::now())
     }
 
     #[inline(always)]

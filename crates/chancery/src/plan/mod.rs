@@ -17,12 +17,12 @@ pub(crate) use self::shared::{Goal, GraphFlags, GraphNotes};
 pub use self::spec::{Clauses, SlotPlan, Spec, Traits, Wiring};
 use crate::crash::CrashPlan;
 use crate::handle::Flags;
-use crate::{Event, TaskHandle, TaskNode};
+use crate::{Event, TaskNode};
 
-/// One graph's tables, each indexed by id.
+/// One graph, as the engine sees it.
+#[derive(Clone, Copy)]
 pub struct Plan {
-    pub specs: &'static [Spec],
-    pub handles: &'static [TaskHandle],
+    /// By id.
     pub nodes: &'static [&'static TaskNode],
     pub shared: &'static Shared,
     pub spawn_reconciler: fn(Spawner),
@@ -66,49 +66,57 @@ impl Extras {
 
 impl Plan {
     #[inline(always)]
-    pub(crate) fn node(&self, id: u8) -> Node {
-        Node {
-            id,
-            spec: &self.specs[usize::from(id)],
-            handle: &self.handles[usize::from(id)],
-        }
+    pub(crate) fn node(&self, id: u8) -> &'static TaskNode {
+        self.nodes[usize::from(id)]
     }
 
     /// Every node, each after its dependencies.
     #[inline(always)]
-    pub(crate) fn all(&self) -> impl DoubleEndedIterator<Item = Node> + '_ {
-        (0..self.specs.len()).map(|id| self.node(id as u8))
+    pub(crate) fn all(&self) -> impl DoubleEndedIterator<Item = &'static TaskNode> + use<> {
+        self.nodes.iter().copied()
     }
 
     #[inline(always)]
-    pub(crate) fn some(&self, ids: &'static [u8]) -> impl Iterator<Item = Node> + '_ {
-        ids.iter().map(|&id| self.node(id))
+    pub(crate) fn some(
+        &self,
+        ids: &'static [u8],
+    ) -> impl Iterator<Item = &'static TaskNode> + use<> {
+        let nodes = self.nodes;
+        ids.iter().map(move |&id| nodes[usize::from(id)])
     }
 
     /// The members of the node's pool, or the node alone.
-    pub(crate) fn peers(&self, node: Node) -> impl DoubleEndedIterator<Item = Node> + '_ {
+    #[inline(always)]
+    pub(crate) fn peers(&self, node: &TaskNode) -> impl Iterator<Item = &'static TaskNode> + use<> {
+        self.pool_of(node).iter().copied()
+    }
+
+    #[inline(never)]
+    fn pool_of(&self, node: &TaskNode) -> &'static [&'static TaskNode] {
         let (first, last) = match node.is(Traits::MEMBER) {
             true => node.spec.clauses.pool,
             false => (node.id, node.id),
         };
-        (usize::from(first)..usize::from(last) + 1).map(|id| self.node(id as u8))
+        self.nodes
+            .get(first.into()..usize::from(last) + 1)
+            .unwrap_or_default()
     }
 
     /// The node that holds the disabled flag: a pool has one for all its members.
     #[inline]
-    pub(crate) fn leader(&self, node: Node) -> Node {
+    pub(crate) fn leader<'a>(&self, node: &'a TaskNode) -> &'a TaskNode {
         match node.is(Traits::MEMBER) {
             true => self.node(node.spec.clauses.pool.0),
             false => node,
         }
     }
 
-    pub(crate) fn is_disabled(&self, node: Node) -> bool {
+    pub(crate) fn is_disabled(&self, node: &TaskNode) -> bool {
         self.leader(node).flagged(Flags::TOGGLED) != node.is(Traits::DISABLED)
     }
 
     /// Only records it: the caller has the pool's members visited.
-    pub(crate) fn set_disabled(&self, node: Node, disabled: bool) {
+    pub(crate) fn set_disabled(&self, node: &TaskNode, disabled: bool) {
         let toggled = Flags::TOGGLED.when(disabled != node.is(Traits::DISABLED));
         self.leader(node)
             .handle
@@ -122,56 +130,14 @@ impl Plan {
     }
 
     #[inline]
-    pub(crate) fn recovery(&self, node: Node) -> Option<&'static Recovery> {
+    pub(crate) fn recovery(&self, node: &TaskNode) -> Option<&'static Recovery> {
         let recovers = node.is(Traits::RESTART.union(Traits::MEMBER));
         recovers.then(|| self.extras?.recoveries.get(usize::from(node.spec.record)))?
     }
 
     #[inline]
-    pub(crate) fn heartbeat(&self, node: Node) -> Option<&'static Heartbeat> {
+    pub(crate) fn heartbeat(&self, node: &TaskNode) -> Option<&'static Heartbeat> {
         let watched = node.is(Traits::WATCHDOG);
         watched.then(|| self.extras?.heartbeats.get(usize::from(node.spec.record)))?
-    }
-
-    #[inline(always)]
-    pub(crate) fn public(&self, id: u8) -> &'static TaskNode {
-        self.nodes[usize::from(id)]
-    }
-}
-
-/// One node's rows of a [`Plan`].
-#[derive(Clone, Copy)]
-pub(crate) struct Node {
-    pub(crate) id: u8,
-    pub(crate) spec: &'static Spec,
-    pub(crate) handle: &'static TaskHandle,
-}
-
-impl Node {
-    /// Whether the node has any of `traits`.
-    #[inline(always)]
-    pub(crate) fn is(self, traits: Traits) -> bool {
-        u32::from(self.spec.traits) & traits.bits() != 0
-    }
-
-    /// Whether any of `flags` is set.
-    #[inline(always)]
-    pub(crate) fn flagged(self, flags: Flags) -> bool {
-        self.handle.flags.get().intersects(flags)
-    }
-
-    #[inline(always)]
-    pub(crate) fn wiring(self) -> &'static Wiring {
-        self.spec.clauses.wiring.unwrap_or(&Wiring::NONE)
-    }
-
-    #[inline(always)]
-    pub(crate) fn tether(self) -> Option<&'static Tether> {
-        self.spec.clauses.wiring?.tether
-    }
-
-    #[inline(always)]
-    pub(crate) fn leases(self) -> Option<&'static Leases> {
-        self.spec.clauses.wiring?.leases
     }
 }

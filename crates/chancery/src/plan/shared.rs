@@ -1,11 +1,12 @@
 //! What a graph keeps in RAM besides its nodes, and the inbox through which it hears of them.
 
-use embassy_executor::raw::{TaskRef, wake_task};
+use embassy_executor::raw::TaskRef;
 
-use crate::TaskHandle;
+use crate::TaskNode;
 use crate::cell::{Byte, Guarded, Half, Packed, Word, packed_flags};
 use crate::handle::Flags;
 use crate::seat::Seat;
+use crate::wake::wake;
 
 packed_flags! {
     /// Written in critical sections.
@@ -161,7 +162,8 @@ impl Shared {
 
     /// Has the reconciler visit a node in its next poll.
     #[inline(never)]
-    pub(crate) fn notify(&self, id: u8, handle: &TaskHandle) {
+    pub(crate) fn notify(&self, node: &TaskNode) {
+        let handle = node.handle;
         let first_news = critical_section::with(|_| {
             let flags = handle.flags.get();
             let was_empty = self.inbox.is_empty();
@@ -169,7 +171,7 @@ impl Shared {
                 return false;
             }
             handle.flags.set(flags | Flags::QUEUED);
-            self.inbox.push(id, &handle.next_in_inbox);
+            self.inbox.push(node.id, &handle.next_in_inbox);
             was_empty
         });
         if first_news {
@@ -179,9 +181,7 @@ impl Shared {
 
     #[inline(never)]
     pub(crate) fn wake_reconciler(&self) {
-        if let Some(task) = self.reconciler.get() {
-            wake_task(task);
-        }
+        wake(&self.reconciler);
     }
 
     #[inline(always)]

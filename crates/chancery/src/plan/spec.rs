@@ -41,10 +41,35 @@ bitflags::bitflags! {
         const CRASH_RECORD = 1 << 18;
         /// Its longest duration needs a clock unit of several ticks.
         const COARSE_CLOCK = 1 << 19;
+        /// Some worker returns a `Result`.
+        const FALLIBLE = 1 << 20;
     }
 }
 
 impl Traits {
+    /// Without any of these, every worker is polled by the reconciler's own executor, is up after
+    /// that poll, and has no way to fail.
+    pub(crate) const MAY_FAIL: Self = Self::FALLIBLE
+        .union(Self::PAUSE)
+        .union(Self::TETHERED)
+        .union(Self::MEMBER)
+        .union(Self::REPORTS_READY)
+        .union(Self::RESTART)
+        .union(Self::OWNS_SLOTS)
+        .union(Self::GATED)
+        .union(Self::WATCHDOG);
+
+    /// [`Self::FALLIBLE`], if the worker that `build` calls returns a `Result`.
+    pub const fn of_worker<F: Future<Output: crate::exit::Exit>>(
+        _build: &impl Fn(&'static crate::TaskNode) -> F,
+    ) -> u32 {
+        if <F::Output as crate::exit::Exit>::FALLIBLE {
+            Self::FALLIBLE.bits()
+        } else {
+            0
+        }
+    }
+
     /// The bits that a graph has because of its nodes and its clock.
     pub const fn of_graph(mut nodes: &[u32], clock: super::Clock) -> u32 {
         let mut bits = if clock.is_coarse() {
@@ -66,7 +91,8 @@ impl Traits {
     }
 }
 
-/// One node's row in the plan.
+/// What a node declares.
+#[derive(Clone, Copy)]
 pub struct Spec {
     /// The ids of its dependencies, then of its dependents.
     pub edges: &'static [u8],
@@ -93,6 +119,29 @@ impl Spec {
         self.edges
             .get(self.dependency_count.into()..)
             .unwrap_or_default()
+    }
+}
+
+impl crate::TaskNode {
+    /// Whether the node has any of `traits`.
+    #[inline(always)]
+    pub(crate) fn is(&self, traits: Traits) -> bool {
+        u32::from(self.spec.traits) & traits.bits() != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn wiring(&self) -> &'static Wiring {
+        self.spec.clauses.wiring.unwrap_or(&Wiring::NONE)
+    }
+
+    #[inline(always)]
+    pub(crate) fn tether(&self) -> Option<&'static Tether> {
+        self.spec.clauses.wiring?.tether
+    }
+
+    #[inline(always)]
+    pub(crate) fn leases(&self) -> Option<&'static Leases> {
+        self.spec.clauses.wiring?.leases
     }
 }
 

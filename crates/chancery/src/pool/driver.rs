@@ -122,7 +122,7 @@ impl Driver {
     #[inline(never)]
     fn evaluate(&mut self, waker: &Waker) {
         SCALE.drivers.register(waker);
-        let now = Instant::now();
+        let now = crate::wake::now();
         let mut wake_at = Instant::MAX;
         for &pool in self.pools {
             if let Some(first) = pool.members().first() {
@@ -138,7 +138,7 @@ impl Driver {
             self.clear_timer();
         } else {
             self.timer = Some(waker.clone());
-            embassy_time_driver::schedule_wake(wake_at.as_ticks(), waker);
+            crate::wake::wake_at(wake_at.as_ticks(), waker);
         }
     }
 
@@ -146,7 +146,7 @@ impl Driver {
     #[inline(never)]
     fn clear_timer(&mut self) {
         if let Some(waker) = self.timer.take() {
-            embassy_time_driver::schedule_wake(0, &waker);
+            crate::wake::wake_at(0, &waker);
         }
     }
 }
@@ -180,10 +180,10 @@ fn scale(pool: &dyn Pool, first: &TaskNode, now: Instant, waker: &Waker) {
     if let Some((member, direction, wish)) = wanted
         && state.permits(direction, news)
     {
-        let node = member.rows();
+        let node = member;
         node.set_wish(wish);
         node.note(Intent::ASKED);
-        plan.list(node.id, node.handle);
+        plan.shared.list(node);
     }
     lock.release(GraphFlags::empty());
 }

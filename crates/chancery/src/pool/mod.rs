@@ -13,7 +13,7 @@ pub use self::queue::WorkQueue;
 use crate::TaskNode;
 use crate::engine::{Phase, Wish};
 use crate::handle::Flags;
-use crate::plan::{Goal, Node, Traits};
+use crate::plan::{Goal, Traits};
 
 /// The one change that a pool wants now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +140,7 @@ impl Census {
         // Members that are stopping or backing off count against `max`, but can take no work.
         let mut occupied = 0;
         for &member in members {
-            let node: Node = member.rows();
+            let node: &TaskNode = member;
             let (wish, phase) = (node.wish(), node.phase());
             let scalable = member.is(Traits::SPARE) && !node.flagged(Flags::DETACHED);
             occupied +=
@@ -180,6 +180,6 @@ impl Census {
 impl TaskNode {
     #[inline]
     fn pool_state(&self) -> Option<&'static PoolState> {
-        self.rows().spec.clauses.wiring?.pool
+        self.spec.clauses.wiring?.pool
     }
 }

@@ -60,7 +60,7 @@ pub fn register_graph(nodes: &'static [Option<&'static TaskNode>]) {
 pub(crate) fn register_plan(plan: &'static Plan) {
     let graph = &plan.shared.trace;
     critical_section::with(|section| {
-        if !graph.registered.get() && !plan.handles.is_empty() {
+        if !graph.registered.get() && !plan.nodes.is_empty() {
             graph.registered.set(true);
             graph
                 .next
@@ -80,8 +80,8 @@ pub fn on_task_end(_executor: u32, task: u32) {
 #[inline(always)]
 fn bucket(plan: &'static Plan, task: u32) -> &'static Half {
     // Fibonacci hashing spreads the evenly spaced addresses of tasks, with no division.
-    let index = ((task.wrapping_mul(0x9e37_79b1) >> 16) as usize * plan.handles.len()) >> 16;
-    &plan.handles[index].trace.bucket
+    let index = ((task.wrapping_mul(0x9e37_79b1) >> 16) as usize * plan.nodes.len()) >> 16;
+    &plan.nodes[index].handle.trace.bucket
 }
 
 /// The link in `task`'s chain that leads to the first node that satisfies `wanted`, and its id.
@@ -94,7 +94,7 @@ fn search(
     let mut link = bucket(plan, task);
     loop {
         let id = usize::from(link.get()).checked_sub(1)?;
-        let trace = &plan.handles.get(id)?.trace;
+        let trace = &plan.nodes.get(id)?.handle.trace;
         if wanted(id, trace) {
             return Some((link, id));
         }

@@ -1,0 +1,31 @@
+//! The few things that the runtime asks of embassy, each out of line so that it is linked once.
+
+use core::task::Waker;
+
+use embassy_executor::raw::{TaskRef, wake_task};
+use embassy_time::Instant;
+
+use crate::cell::Guarded;
+
+/// Returns false if the task is not known yet.
+#[inline(never)]
+pub(crate) fn wake(task: &Guarded<TaskRef>) -> bool {
+    task.get().map(enqueue).is_some()
+}
+
+/// The same code as embassy's own waker, so the two become one.
+#[inline(never)]
+fn enqueue(task: TaskRef) {
+    wake_task(task);
+}
+
+#[inline(never)]
+pub(crate) fn now() -> Instant {
+    Instant::now()
+}
+
+/// The timer queue keeps only a task's earliest deadline, so 0 takes a later one out of it.
+#[inline(never)]
+pub(crate) fn wake_at(ticks: u64, waker: &Waker) {
+    embassy_time_driver::schedule_wake(ticks, waker);
+}
