@@ -27,6 +27,9 @@ pub fn name_reconciler<S>(_token: &SpawnToken<S>) {
 
 /// Out of line, where the copies for each type of token are identical and become one.
 #[inline(never)]
-pub fn spawn<S>(spawner: Spawner, token: SpawnToken<S>) {
-    spawner.spawn(token);
+pub fn spawn<S>(
+    token: Result<SpawnToken<S>, SpawnError>,
+    spawner: Spawner,
+) -> Result<(), SpawnError> {
+    token.map(|token| spawner.spawn(token))
 }

@@ -13,6 +13,8 @@ use crate::protocol::task_id;
 pub(crate) trait Request: Unpin {
     /// Whether it can be over before the whole graph has settled.
     const EAGER: bool;
+    /// Whether its caller waits on the watchers' list, which has room for any number of them.
+    const WATCHES: bool = false;
 
     /// `caller` is the id of the task that asks. An error ends the call at once.
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame>;
@@ -78,7 +80,18 @@ impl<R: Request> Call<R> {
             };
         }
         if outcome.is_pending() {
-            outcome = self.waiter.wait(waker, R::EAGER);
+            outcome = self.waiter.check_caller(waker);
+        }
+        if outcome.is_pending() {
+            match R::WATCHES {
+                true => plan.shared.callers.share(),
+                false => plan.shared.callers.register(waker),
+            }
+            if R::EAGER {
+                plan.shared
+                    .flags
+                    .modify(GraphFlags::empty(), GraphFlags::EAGER_CALL);
+            }
         }
         lock.release(GraphFlags::empty());
         outcome
@@ -107,8 +120,9 @@ impl Waiter {
         })
     }
 
-    #[inline(never)]
-    fn wait(&self, waker: &Waker, eager: bool) -> Outcome {
+    /// Ends the call of a node that has been asked to stop, which would wait for itself.
+    #[inline]
+    fn check_caller(&self, waker: &Waker) -> Outcome {
         let plan = self.plan;
         // A node cannot be stopping in a graph where nothing moves.
         if plan.shared.in_transit.get() != 0 {
@@ -118,12 +132,6 @@ impl Waiter {
             if let Some(caller) = caller {
                 return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
             }
-        }
-        plan.shared.callers.register(waker);
-        if eager {
-            plan.shared
-                .flags
-                .modify(GraphFlags::empty(), GraphFlags::EAGER_CALL);
         }
         Poll::Pending
     }

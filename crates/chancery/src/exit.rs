@@ -34,6 +34,12 @@ macro_rules! integer_codes {
         })*
     };
 }
+impl ErrorCode for Infallible {
+    fn code(&self) -> u8 {
+        match *self {}
+    }
+}
+
 integer_codes!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
 #[diagnostic::on_unimplemented(

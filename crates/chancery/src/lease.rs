@@ -1,6 +1,5 @@
 //! Keeping an `OnDemand` node up for as long as something uses it.
 
-use core::future::poll_fn;
 use core::task::Poll;
 
 use crate::call::{Call, Request};
@@ -78,6 +77,7 @@ impl Acquire {
 
 impl Request for Acquire {
     const EAGER: bool = true;
+    const WATCHES: bool = true;
 
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
         self.refusal(plan)?;
@@ -136,7 +136,7 @@ impl TaskNode {
             },
         );
         let mut exempt = None;
-        poll_fn(|context| {
+        crate::watch::until(|context| {
             let outcome = call.poll_outcome(context.waker());
             if outcome.is_pending() && exempt.is_none() {
                 exempt = call.request().holder.map(TaskNode::exempt);

@@ -44,7 +44,13 @@ impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Future for Reconciler<
 
     #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        self.timer = reconcile::<TRAITS>((self.plan)(), self.spawner, self.timer, context);
+        // Opaque, because an offset from a register takes less flash than an address does.
+        self.timer = reconcile::<TRAITS>(
+            core::hint::black_box((self.plan)()),
+            self.spawner,
+            self.timer,
+            context,
+        );
         Poll::Pending
     }
 }
@@ -82,7 +88,7 @@ fn reconcile<const TRAITS: u32>(
             now: None,
         },
     );
-    let settled = shared.in_transit.get() == 0;
+    let settled = shared.is_settled();
     let news = if settled || step.arrived {
         GraphFlags::EAGER_CALL
     } else {

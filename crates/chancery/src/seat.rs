@@ -41,8 +41,14 @@ impl Seat {
     pub(crate) fn register(&self, waker: &Waker) {
         if !try_sit(&self.waker, waker) {
             register_shared(waker);
-            self.overflowed.modify(false, true);
+            self.share();
         }
+    }
+
+    /// Has the next [`Self::wake`] call [`wake_shared`] too.
+    #[inline(always)]
+    pub(crate) fn share(&self) {
+        self.overflowed.modify(false, true);
     }
 
     #[inline(never)]

@@ -10,13 +10,7 @@ use crate::cell::Guarded;
 /// Returns false if the task is not known yet.
 #[inline(never)]
 pub(crate) fn wake(task: &Guarded<TaskRef>) -> bool {
-    task.get().map(enqueue).is_some()
-}
-
-/// The same code as embassy's own waker, so the two become one.
-#[inline(never)]
-fn enqueue(task: TaskRef) {
-    wake_task(task);
+    task.get().map(wake_task).is_some()
 }
 
 #[inline(never)]

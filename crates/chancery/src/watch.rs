@@ -1,7 +1,7 @@
 //! Waiting for another node to come up, go down or finish.
 
 use core::sync::atomic::{Ordering, fence};
-use core::task::Poll;
+use core::task::{Context, Poll};
 
 use crate::TaskNode;
 use crate::engine::Phase;
@@ -10,6 +10,14 @@ use crate::seat::ALSO_WAKE;
 use crate::wait_list::WaitList;
 
 static WATCHERS: WaitList = WaitList::new();
+
+/// Calls `attempt` now and whenever the shared seats are woken, until it is ready.
+pub(crate) fn until<T>(
+    attempt: impl FnMut(&mut Context<'_>) -> Poll<T>,
+) -> impl Future<Output = T> {
+    ALSO_WAKE.replace(Some(|| WATCHERS.wake_all()));
+    WATCHERS.until(attempt)
+}
 
 impl TaskNode {
     /// Completes once the node is up: running and ready, or finished.
@@ -65,8 +73,7 @@ impl TaskNode {
     }
 
     async fn watch(&self, reached: impl Fn(&TaskNode) -> bool) {
-        ALSO_WAKE.replace(Some(|| WATCHERS.wake_all()));
-        let attempt = |_: &mut core::task::Context<'_>| {
+        let attempt = |_: &mut Context<'_>| {
             let node = self;
             if !reached(node) {
                 node.mark_watched();
@@ -77,6 +84,6 @@ impl TaskNode {
                 Poll::Pending
             }
         };
-        WATCHERS.until(attempt).await;
+        until(attempt).await;
     }
 }

@@ -71,10 +71,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
                 spawn_reconciler: |__spawner| {
                     #read_crash_record
                     // The runtime calls this once, so the storage is free.
-                    if let ::core::result::Result::Ok(__token) = __reconciler(__spawner) {
-                        __chancery::name_reconciler(&__token);
-                        __chancery::spawn(__spawner, __token);
-                    }
+                    let _ = __chancery::spawn(__reconciler(__spawner).inspect(__chancery::name_reconciler), __spawner);
                 },
                 extras: #extras,
             };

@@ -160,6 +160,6 @@ pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
             let slot = &layout.graph.executors[executor].ident;
             quote!(|_| #slot.spawn_with(|| #token))
         }
-        None => quote!(|__spawner| #token.map(|__token| __chancery::spawn(__spawner, __token))),
+        None => quote!(|__spawner| __chancery::spawn(#token, __spawner)),
     }
 }

@@ -139,12 +139,14 @@ impl<W: World> Engine<W> {
         self.breaks_lease_cycle
     }
 
+    /// Returns the node's signals, completed with those that follow from its outlook.
     pub(super) fn publish_outlook(
         &mut self,
         node: &'static TaskNode,
         stance: Stance,
         signals: Signals,
-    ) {
+        before: Signals,
+    ) -> Signals {
         let side = self.side(node.id);
         let old = side.outlook.get();
         let new = self.foresee(node, stance, signals) | old & Outlook::DUE;
@@ -153,13 +155,35 @@ impl<W: World> Engine<W> {
         for (heard, listeners) in [
             (Outlook::VIABLE | Outlook::HOPEFUL, node.spec.dependents()),
             (Outlook::PENDING, wiring.followers),
-            (Outlook::DEMANDS, node.spec.dependencies()),
+            (
+                Outlook::DEMANDS | Outlook::INSISTS,
+                node.spec.dependencies(),
+            ),
             (Outlook::LEAVING, wiring.follows),
         ] {
             if (old ^ new).intersects(heard) {
                 self.plan.list_all(listeners);
             }
         }
+        let leased_only = match node.phase() {
+            Phase::Waiting | Phase::Starting => !new.contains(Outlook::INSISTS),
+            // Nothing demands a failed node, so the failure goes to whoever had wanted it.
+            Phase::Failing | Phase::Discarding | Phase::Failed => {
+                before.contains(Signals::LEASED_ONLY) && !stance.has(Stance::BARRED)
+            }
+            _ => false,
+        };
+        let signals = signals | Signals::LEASED_ONLY.when(leased_only);
+        let counts =
+            |signals: Signals| u8::from(signals.contains(Signals::TRANSIT | Signals::LEASED_ONLY));
+        let count = &self.shared.leased_in_transit;
+        count.set(
+            count
+                .get()
+                .wrapping_add(counts(signals))
+                .wrapping_sub(counts(before)),
+        );
+        signals
     }
 
     fn foresee(&self, node: &TaskNode, stance: Stance, signals: Signals) -> Outlook {
@@ -184,7 +208,13 @@ impl<W: World> Engine<W> {
             up || viable && below.contains(Outlook::HOPEFUL) && (passes_on || needed && !troubled);
         let wanted = needed || phase == Phase::Lingering || node.wish() != Wish::On && done;
         let staying = !stance.has(Stance::UNSTEADY) && wanted && phase < Phase::Failing;
+        let insists = node.wish() == Wish::On && !done
+            || self
+                .survey(node.spec.dependents())
+                .0
+                .contains(Outlook::INSISTS);
         Outlook::VIABLE.when(viable)
+            | Outlook::INSISTS.when(viable && insists)
             | Outlook::HOPEFUL.when(hopeful)
             | Outlook::PENDING.when(hopeful && !up && !passes_on)
             | Outlook::DEMANDS.when(viable && demands)

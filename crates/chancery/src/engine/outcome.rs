@@ -30,7 +30,7 @@ impl TaskNode {
     }
 
     /// The fault that a call which wanted this node up, or down, has to return.
-    #[inline(never)]
+    #[inline]
     fn fault_for_call(&self) -> Option<Blame> {
         let counts = match self.phase() {
             Phase::Stuck => {
@@ -59,18 +59,21 @@ impl Plan {
         if self.shared.goal.get() != goal {
             return Poll::Ready(Err(overtaken));
         }
-        if self.shared.has_work() || self.shared.in_transit.get() != 0 {
+        if self.shared.has_work() || !self.shared.is_settled() {
             return Poll::Pending;
         }
+        // A lease that is still waiting answers for the nodes that it asked for.
+        let answered = Intent::ASKED.when(self.shared.in_transit.get() == 0);
         let mut result = Ok(());
         // Backward, so that the fault of the earliest node is the one that remains.
         for node in self.all().rev() {
-            node.take_note(Intent::ASKED);
-            if matches!(node.phase(), Phase::Stuck | Phase::Failed)
+            node.take_note(answered);
+            let signals = node.handle.signals.get();
+            if !signals.contains(Signals::LEASED_ONLY)
                 && let Some(blame) = node.fault_for_call()
             {
                 result = Err(blame);
-            } else if goal == Goal::ASLEEP && node.signals(Signals::HOLDS) && result.is_ok() {
+            } else if goal == Goal::ASLEEP && signals.contains(Signals::HOLDS) && result.is_ok() {
                 // With nothing stuck above it, only `start_node` keeps a node up.
                 result = Err(node.blame(overtaken.code));
             }

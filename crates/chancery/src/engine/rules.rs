@@ -19,7 +19,8 @@ pub(super) enum Flow {
 }
 
 impl<W: World> Engine<W> {
-    #[inline(always)]
+    // Out of line, the compiler knows that the node is constant, and reads each field once.
+    #[inline(never)]
     pub(super) fn visit(&mut self, node: &'static TaskNode) {
         loop {
             let stance = self.stance(node);
@@ -74,7 +75,9 @@ impl<W: World> Engine<W> {
             }
             // No timer may run for a node that cannot start anyway.
             Phase::Backoff if Self::restarts() => {
-                return match stance.has(Stance::RERUN | Stance::BARRED) {
+                // One that a lease or a pool may want again at any moment waits it out, though.
+                let left_out = Stance::UNNEEDED.when(!node.is(Traits::ON_DEMAND | Traits::SPARE));
+                return match stance.has(Stance::RERUN | Stance::BARRED | left_out) {
                     true => self.enter(node, Phase::Stopped),
                     false => Flow::Done,
                 };

@@ -65,13 +65,18 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    pub(super) fn publish(&mut self, node: &'static TaskNode, stance: Stance, signals: Signals) {
+    pub(super) fn publish(
+        &mut self,
+        node: &'static TaskNode,
+        stance: Stance,
+        mut signals: Signals,
+    ) {
         let old = node.handle.signals.get();
+        if Self::uses(Traits::TWO_PHASE) {
+            signals = self.publish_outlook(node, stance, signals, old);
+        }
         let changed = (old ^ signals).difference(Signals::TIMED);
         node.handle.signals.set(old ^ changed);
-        if Self::uses(Traits::TWO_PHASE) {
-            self.publish_outlook(node, stance, signals);
-        }
         if Self::is(node, Traits::MEMBER) {
             self.world
                 .member_changed(changed.contains(Signals::UP) || node.phase().is_faulty());

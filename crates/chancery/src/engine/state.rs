@@ -147,6 +147,8 @@ packed_flags! {
         const TIMED = 1 << 3;
         /// It passes no signal straight through, so a visit to it can wait behind actions.
         const OPAQUE = 1 << 4;
+        /// Only a lease wants it started, so a bring-up neither waits nor answers for it.
+        const LEASED_ONLY = 1 << 5;
     }
 }
 
@@ -165,6 +167,8 @@ packed_flags! {
         const LEAVING = 1 << 4;
         /// On the list of nodes with an action due.
         const DUE = 1 << 5;
+        /// To dependencies: its demand goes back to a call, not only to a lease.
+        const INSISTS = 1 << 6;
     }
 }
 

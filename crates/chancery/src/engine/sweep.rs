@@ -29,6 +29,7 @@ impl Plan {
     /// `caller` is the address of the task that asks, which a teardown spares.
     #[inline(never)]
     pub(crate) fn sweep(&self, sweep: Sweep, caller: u32) {
+        let after_profile = self.shared.goal.get().is_profile();
         self.shared.goal.set(sweep.goal());
         if sweep == Sweep::Teardown {
             self.shared.take_note(GraphNotes::BOWED_OUT);
@@ -37,7 +38,7 @@ impl Plan {
         for node in self.all().rev() {
             let can_wait = match sweep {
                 Sweep::Teardown => node.put_to_sleep(caller),
-                _ => node.bring_up(sweep),
+                _ => node.bring_up(sweep, after_profile),
             };
             // Such a node is visited anyway when its turn comes.
             if !(can_wait && node.signals(Signals::OPAQUE)) {
@@ -84,7 +85,7 @@ impl TaskNode {
 
     /// Returns whether the node has nothing to do until its dependencies are up.
     #[inline(always)]
-    fn bring_up(&self, sweep: Sweep) -> bool {
+    fn bring_up(&self, sweep: Sweep, after_profile: bool) -> bool {
         // Nobody waits for `resume_pausable`, but the other half's call answers for both.
         self.note(Intent::ASKED.when(sweep != Sweep::ResumePausable));
         let other_half = match self.is(Traits::PAUSE) {
@@ -92,7 +93,13 @@ impl TaskNode {
             false => Sweep::ResumePausable,
         };
         if sweep != other_half || self.is(Traits::ON_DEMAND) {
-            self.wake_to(self.wish_when_awake().max(self.wish()));
+            // An activation outlasts a bring-up, but a profile's choice does not.
+            let kept = if after_profile && !self.is(Traits::MEMBER) {
+                Wish::Asleep
+            } else {
+                self.wish()
+            };
+            self.wake_to(self.wish_when_awake().max(kept));
         }
         self.phase() == Phase::Stopped
             && self.handle.dependencies_up.get() != self.spec.dependency_count

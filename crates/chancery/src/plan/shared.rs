@@ -47,6 +47,11 @@ impl Goal {
     pub(crate) const ASLEEP: Self = Self(0);
     pub(crate) const AWAKE: Self = Self(1);
 
+    #[inline(always)]
+    pub(crate) fn is_profile(self) -> bool {
+        self.0 >= Self::profile(0).0
+    }
+
     pub(crate) const fn profile(index: u8) -> Self {
         Self(2 + index)
     }
@@ -110,6 +115,8 @@ pub struct Shared {
     // Written under the engine's lock.
     pub(crate) goal: Byte<Goal>,
     pub(crate) notes: Byte<GraphNotes>,
+    /// How many nodes signal both `TRANSIT` and `LEASED_ONLY`.
+    pub(crate) leased_in_transit: Byte,
     /// Nodes to visit before any action is taken.
     pub(crate) urgent: Stack,
     pub(crate) ordinary: Stack,
@@ -147,6 +154,7 @@ impl Shared {
             urgent: Stack::new(),
             ordinary: Stack::new(),
             in_transit: Half::new(),
+            leased_in_transit: Byte::new(),
             timed: Half::new(),
             next_deadline: Word::new(),
             inbox: Stack::new(),
@@ -195,6 +203,12 @@ impl Shared {
         let notes = self.notes.get();
         self.notes.set(notes.difference(note));
         notes.intersects(note)
+    }
+
+    /// Whether nothing moves that a call on the whole graph waits for.
+    #[inline(always)]
+    pub(crate) fn is_settled(&self) -> bool {
+        self.in_transit.get() == self.leased_in_transit.get().into()
     }
 
     /// Whether the nodes' signals do not yet reflect what calls have asked.
