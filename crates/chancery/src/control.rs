@@ -96,8 +96,8 @@ static MAILBOX: Mailbox = Mailbox {
 /// Queues a request for [`Supervisor::run`] or [`wait_control`]. May be called from an interrupt.
 ///
 /// No request is dropped. One that repeats a waiting request, for the same node and of the same
-/// kind, moves it to the back. Requests keep their order across nodes until 65,535 have been made
-/// without the queue once being empty; a node's own requests keep theirs regardless.
+/// kind, moves it to the back. Order across nodes holds until the requests have gone from one node
+/// to another 32,767 times without the queue once being empty; a node's own order always holds.
 ///
 /// ```
 /// # use chancery::{ControlOp, Supervisor, TaskNode, request_control, supervisor_graph, wait_control};
@@ -136,7 +136,11 @@ pub fn request_control(node: &'static TaskNode, op: ControlOp) {
         } else {
             MAILBOX.last_ticket.get()
         };
-        let ticket = last_ticket.saturating_add(1);
+        // A flood of requests for one node uses up no tickets, as it passes no other node's.
+        let holds_last = own.get() != 0
+            && own.get().max(other.get()) == last_ticket
+            && (own.get() == last_ticket || own.get() + 1 == last_ticket);
+        let ticket = last_ticket.saturating_add((!holds_last).into());
         if own.get() == 0 {
             graph.waiting.add(1);
             MAILBOX.waiting.add(1);

@@ -104,6 +104,11 @@ impl TaskNode {
         link.is_alive() && !(link.is_acked() && self.is(Traits::TETHERED.union(Traits::PAUSE)))
     }
 
+    /// The nodes that it needs: its `deps:`, with every member of a pool, and its slots' providers.
+    pub fn dependencies(&self) -> impl Iterator<Item = &'static Self> + use<> {
+        self.plan.some(self.spec.dependencies())
+    }
+
     /// Its place in its pool, from 0. `None` if it is in no pool.
     pub fn pool_index(&self) -> Option<usize> {
         self.is(Traits::MEMBER)

@@ -14,6 +14,7 @@ pub(crate) use self::polls::{enter_poll, leave_poll};
 pub use self::report::{Crash, CrashCause};
 pub use self::store::CrashStore;
 use crate::Supervisor;
+use crate::TaskNode;
 use crate::cell::{Byte, Guarded, Packed};
 use crate::fault::FaultCode;
 use crate::plan::{Plan, Traits};

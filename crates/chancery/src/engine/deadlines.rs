@@ -60,7 +60,7 @@ impl<W: World> Engine<W> {
                 .time_limit(node, stance)
                 .filter(|_| signals.contains(Signals::TIMED))
             {
-                Some(limit) => return self.keep_deadline(node, limit),
+                Some(limit) => return self.keep_deadline(node, stance, limit),
                 None => self.clear_deadline(node),
             }
         }
@@ -165,7 +165,7 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    fn keep_deadline(&mut self, node: &'static TaskNode, limit: u32) -> Flow {
+    fn keep_deadline(&mut self, node: &'static TaskNode, stance: Stance, limit: u32) -> Flow {
         let shared = self.shared;
         let now = self.now();
         if !node.signals(Signals::TIMED) {
@@ -181,7 +181,7 @@ impl<W: World> Engine<W> {
         let deadline = node.handle.deadline.get();
         let remaining = Clock::remaining(deadline, now);
         if remaining == 0 {
-            return self.expire(node);
+            return self.expire(node, stance);
         }
         if remaining < Clock::remaining(shared.next_deadline.get(), now) {
             shared.next_deadline.set(deadline);
@@ -190,7 +190,7 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    fn expire(&mut self, node: &'static TaskNode) -> Flow {
+    fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Flow {
         let fault = match node.phase() {
             Phase::Starting if Self::uses(Traits::MAY_FAIL) => {
                 self.unprovided(node).unwrap_or(FaultCode::START_TIMEOUT)
@@ -212,7 +212,11 @@ impl<W: World> Engine<W> {
                         .restarts
                         .set(recovery.restarts.get().saturating_add(1));
                 }
-                return self.enter(node, Phase::Stopped);
+                // On the way straight to its next run, being stopped is no event.
+                let rests = stance.has(Stance::UNWANTED)
+                    || Self::uses(Traits::TWO_PHASE) && self.follows_pending(node);
+                self.change_phase(node, Phase::Stopped, rests);
+                return Flow::Again;
             }
             _ => return self.overrun(node),
         };

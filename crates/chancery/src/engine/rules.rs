@@ -171,8 +171,14 @@ impl<W: World> Engine<W> {
     }
 
     /// Changes a node's phase, and tells whoever is interested.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn enter(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
+        self.change_phase(node, phase, true);
+        Flow::Again
+    }
+
+    #[inline(never)]
+    pub(super) fn change_phase(&mut self, node: &'static TaskNode, phase: Phase, report: bool) {
         let handle = node.handle;
         let from = node.phase();
         handle.phase.set(phase);
@@ -186,8 +192,9 @@ impl<W: World> Engine<W> {
         if node.flagged(Flags::WATCHED | Flags::BUSY) {
             node.unflag_and_tell_watchers(Flags::BUSY.when(phase < Phase::Waiting));
         }
-        self.world.moved(node, from);
-        Flow::Again
+        if report {
+            self.world.moved(node, from);
+        }
     }
 
     /// Enters a phase that the task will end, and looks again in the next pass. Only then does the

@@ -7,11 +7,11 @@ use embassy_executor::Spawner;
 use embassy_time::Instant;
 
 use super::{Pool, PoolAction};
+use crate::Supervisor;
 use crate::cell::{Byte, Half, packed_enum};
 use crate::engine::{Intent, Wish};
 use crate::plan::GraphFlags;
 use crate::seat::Seat;
-use crate::{Supervisor, TaskNode};
 
 struct Scale {
     drivers: Seat,
@@ -66,6 +66,8 @@ pub struct PoolState {
     /// How many of its queues hold a job. Written in critical sections.
     pub(super) backlogs: Byte,
     last_move: Byte<Direction>,
+    /// Its policy has named a time that had not come yet.
+    deferred: Byte<bool>,
     /// [`Scale::news`] at the last move.
     news: Half,
 }
@@ -79,6 +81,7 @@ impl PoolState {
         Self {
             backlogs: Byte::new(),
             last_move: Byte::new(),
+            deferred: Byte::new(),
             news: Half::new(),
         }
     }
@@ -125,14 +128,7 @@ impl Driver {
         let now = crate::wake::now();
         let mut wake_at = Instant::MAX;
         for &pool in self.pools {
-            if let Some(first) = pool.members().first() {
-                scale(pool, first, now, waker);
-            }
-            wake_at = wake_at.min(
-                pool.deferred_until()
-                    .filter(|&at| at > now)
-                    .unwrap_or(wake_at),
-            );
+            wake_at = wake_at.min(scale(pool, now, waker).unwrap_or(wake_at));
         }
         if wake_at == Instant::MAX {
             self.clear_timer();
@@ -157,18 +153,15 @@ impl Drop for Driver {
     }
 }
 
-/// Makes at most one move. The member's change then has the pool consulted again.
+/// Makes at most one move, whose effect has the pool consulted again. Returns the next deadline.
 #[inline(always)]
-fn scale(pool: &dyn Pool, first: &TaskNode, now: Instant, waker: &Waker) {
-    let plan = first.plan;
-    let Some(state) = first.pool_state() else {
-        return;
-    };
+fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Option<Instant> {
+    let first = pool.members().first()?;
+    let (plan, state) = (first.plan, first.pool_state()?);
     // Under the lock, no teardown can come between the decision and its effect.
-    let Some(lock) = plan.lock_or_wait(waker) else {
-        return;
-    };
-    if pool.deferred_until().is_some_and(|at| at <= now) {
+    let lock = plan.lock_or_wait(waker)?;
+    // A deadline is news once, even if the policy never takes it back.
+    if state.deferred.get() && pool.deferred_until().is_some_and(|at| at <= now) {
         state.last_move.set(Direction::Neither);
     }
     let news = SCALE.news.get();
@@ -185,7 +178,10 @@ fn scale(pool: &dyn Pool, first: &TaskNode, now: Instant, waker: &Waker) {
         node.note(Intent::ASKED);
         plan.shared.list(node);
     }
+    let deadline = pool.deferred_until().filter(|&at| at > now);
+    state.deferred.set(deadline.is_some());
     lock.release(GraphFlags::empty());
+    deadline
 }
 
 impl<const N: usize> Supervisor<N> {

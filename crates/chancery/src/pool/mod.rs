@@ -44,7 +44,8 @@ pub trait Pool: Sync {
 ///
 /// Its first `min` members are kept up. Growth starts the lowest of the others that is stopped, and
 /// a shrink stops the highest of them that is idle. Whatever the policy says, it stays within its
-/// bounds, and grows while jobs wait in a [`WorkQueue`] with no member idle.
+/// bounds, and grows while jobs wait in a [`WorkQueue`] with no member idle. Members beyond
+/// `min` that are not `OnDemand` start at every bring-up, and may then be shed.
 ///
 /// ```
 /// use chancery::{DeferredShrink, Supervisor, TaskNode, supervisor_graph};

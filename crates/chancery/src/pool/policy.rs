@@ -74,6 +74,8 @@ pub trait ScalingPolicy {
 }
 
 /// Grows as soon as no member is idle. While two or more are, sheds one each `cooldown`.
+///
+/// So it keeps one member idle, even in a pool with `min: 0`.
 pub struct DeferredShrink {
     cooldown: Duration,
     shrink_at: Guarded<Instant>,

@@ -23,7 +23,7 @@ use crate::wait_list::WaitList;
 ///
 /// supervisor_graph! {
 ///     pool CRUNCH = [OnDemand, OnDemand], task: crunch,
-///         policy: DeferredShrink::new(Duration::from_secs(1)), min: 0, max: 2;
+///         policy: DeferredShrink::new(Duration::from_secs(1)), min: 1, max: 2;
 /// }
 ///
 /// static JOBS: WorkQueue<u64, 8> = WorkQueue::new(&CRUNCH);
