@@ -109,7 +109,7 @@ impl<R: Request> Future for Call<R> {
 
 impl Waiter {
     /// Joins or leaves the graph's calls. Returns how many there were.
-    #[inline(never)]
+    #[inline]
     fn count(&mut self, change: i32) -> u16 {
         self.waiting = change > 0;
         let calls = &self.plan.shared.calls;
@@ -125,13 +125,12 @@ impl Waiter {
     fn check_caller(&self, waker: &Waker) -> Outcome {
         let plan = self.plan;
         // A node cannot be stopping in a graph where nothing moves.
-        if plan.shared.in_transit.get() != 0 {
-            let caller = plan.all().find(|node| {
-                node.phase() == Phase::Stopping && node.runs_in(task_id(waker)) && !node.is_aloof()
-            });
-            if let Some(caller) = caller {
-                return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
-            }
+        if plan.shared.in_transit.get() != 0
+            && let Some(caller) = plan.caller(task_id(waker))
+            && caller.phase() == Phase::Stopping
+            && !caller.is_aloof()
+        {
+            return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
         }
         Poll::Pending
     }
@@ -154,7 +153,7 @@ impl Request for Sweep {
 
     #[inline(always)]
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
-        plan.sweep(*self, caller);
+        (plan.sweep)(plan, *self, caller);
         Ok(())
     }
 

@@ -11,12 +11,12 @@ packed_flags! {
     /// What anyone may say about a node, at any time, in a critical section.
     pub(crate) struct Flags {
         /// The node's disabled flag differs from its declaration. A pool uses its first member's.
-        const TOGGLED = 1;
-        const DETACHED = 1 << 1;
+        const TOGGLED = 1 << 3;
+        const DETACHED = 1 << 2;
         /// The present run must end, whatever is wanted afterwards.
-        const RERUN = 1 << 2;
+        const RERUN = 1 << 1;
         const NOT_READY = 1 << 4;
-        const BUSY = 1 << 3;
+        const BUSY = 1;
         /// In the reconciler's inbox.
         const QUEUED = 1 << 5;
         /// Some other task waits for the node's next transition.

@@ -27,7 +27,7 @@ impl Plan {
             return None;
         }
         if before.contains(GraphFlags::RESUME_PAUSABLE) {
-            self.sweep(Sweep::ResumePausable, 0);
+            (self.sweep)(self, Sweep::ResumePausable, 0);
         }
         Some(Lock(self))
     }

@@ -236,18 +236,25 @@ impl TaskNode {
 
 impl TaskNode {
     /// Whether the node has a run, in the task with this id.
-    #[inline(never)]
-    pub(crate) fn runs_in(&self, task: u32) -> bool {
-        self.handle.link.get().is_alive()
-            && self.phase() != Phase::Stopped
-            && match self.tether() {
-                Some(tether) => tether.task_id.get() == task,
-                None => self
-                    .handle
-                    .shell
-                    .get()
-                    .is_some_and(|shell| shell.id() == task),
+    #[inline(always)]
+    pub(crate) fn runs_in(&self, graph: u32, task: u32) -> bool {
+        match Traits::TETHERED
+            .any_in(graph)
+            .then(|| self.tether())
+            .flatten()
+        {
+            // Its storage may hold another task once it has acknowledged.
+            Some(tether) => {
+                tether.task_id.get() == task
+                    && self.phase() != Phase::Stopped
+                    && self.handle.link.get().is_alive()
             }
+            None => self
+                .handle
+                .shell
+                .get()
+                .is_some_and(|shell| shell.id() == task),
+        }
     }
 
     #[inline]
@@ -258,10 +265,9 @@ impl TaskNode {
 
 impl Plan {
     /// The node that runs in the task with this id.
+    #[inline(never)]
     pub(crate) fn caller(&self, task: u32) -> Option<&'static TaskNode> {
-        self.all()
-            .find(|node| node.runs_in(task))
-            .map(|node| self.node(node.id))
+        self.all().find(|node| node.runs_in(Traits::ANY, task))
     }
 }
 

@@ -62,12 +62,21 @@ impl TaskNode {
     /// worker need only return; if it acknowledges first, it is still waited for.
     #[inline(never)]
     pub fn ack_dropped(&self) {
-        self.report(|link| match link.report() {
-            Report::Begun | Report::Up => Some(link.with_report(Report::Acked)),
+        // A stop of any other node waits for the worker to return, so this is no news.
+        let heeded = self.is(Traits::TETHERED.union(Traits::PAUSE));
+        let mut news = false;
+        critical_section::with(|_| {
+            let link = self.handle.link.get();
             // The application's task may end before the graph gets to it.
-            Report::Idle if self.is(Traits::EXTERNAL) => Some(link.with_report(Report::Acked)),
-            _ => None,
+            if link.is_alive() && !link.is_acked() || !link.is_alive() && self.is(Traits::EXTERNAL)
+            {
+                self.handle.link.publish(link.with_report(Report::Acked));
+                news = heeded || !link.asked_to_stop();
+            }
         });
+        if news {
+            self.notify();
+        }
     }
 
     /// Completes when a paused node is resumed, or at once if it is running.
@@ -107,7 +116,7 @@ impl TaskNode {
 
     /// Has the waker woken by the node's next order. Returns false for the node's own shell, which
     /// every order wakes anyway.
-    #[inline(never)]
+    #[inline]
     fn listen(&self, waker: &Waker) -> bool {
         if self
             .handle
@@ -130,8 +139,8 @@ impl TaskNode {
         true
     }
 
-    #[inline(never)]
-    pub(crate) fn poll_shutdown(&self, cycle: &mut u8, waker: &Waker) -> Poll<()> {
+    #[inline(always)]
+    fn poll_shutdown(&self, cycle: &mut u8, waker: &Waker) -> Poll<()> {
         if self.shutdown_requested() {
             return Poll::Ready(());
         }

@@ -3,9 +3,9 @@
 //! The generic part is a few instructions a node; everything else is shared by a graph's shells.
 
 use core::pin::Pin;
-use core::task::{Context, Poll, Waker};
+use core::task::{Context, Poll};
 
-use embassy_executor::raw::task_from_waker;
+use embassy_executor::raw::{TaskRef, task_from_waker};
 use pin_project_lite::pin_project;
 
 use crate::TaskNode;
@@ -16,6 +16,7 @@ use crate::wake::wake;
 
 /// What a shell does in one poll.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 enum Turn {
     /// Poll the worker, if there is one.
     Poll,
@@ -88,7 +89,7 @@ where
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
         // The node comes back, so that its address is not built into each shell twice over.
-        let (node, turn) = open::<TRAITS>((this.node)(), context.waker());
+        let (node, turn) = open::<TRAITS>((this.node)(), task_from_waker(context.waker()));
         // There is never a run to drop here. Saying so lets the new one be built in place.
         if turn == Turn::Begin && this.run.is_none() {
             this.run.set(Some((this.build)(node)));
@@ -118,14 +119,11 @@ where
         }
         #[cfg(feature = "test-hooks")]
         let end = end.map(|end| crate::test_hooks::worker_dropped(node, end));
+        // Where it makes no difference, no shell spends a register on it.
+        let turn = if aborts(TRAITS) { turn } else { Turn::Poll };
         close::<TRAITS>(node, turn, end);
         Poll::Pending
     }
-}
-
-#[inline(always)]
-fn is<const TRAITS: u32>(node: &TaskNode, traits: Traits) -> bool {
-    traits.any_in(TRAITS) && node.is(traits)
 }
 
 const fn aborts(traits: u32) -> bool {
@@ -135,16 +133,16 @@ const fn aborts(traits: u32) -> bool {
 }
 
 #[inline(never)]
-fn open<const TRAITS: u32>(node: &'static TaskNode, waker: &Waker) -> (&'static TaskNode, Turn) {
+fn open<const TRAITS: u32>(node: &'static TaskNode, task: TaskRef) -> (&'static TaskNode, Turn) {
     let link = node.handle.link.acquire();
     let turn = match link == Link::new(Order::Run, Report::Up) {
         true => Turn::Poll,
-        false => take_order::<TRAITS>(node, waker),
+        false => take_order::<TRAITS>(node, task),
     };
     if Traits::CRASH_RECORD.any_in(TRAITS) {
         crate::crash::enter_poll(node);
     }
-    if is::<TRAITS>(node, Traits::OWNS_SLOTS) {
+    if node.is_in(TRAITS, Traits::OWNS_SLOTS) {
         let claims = node.wiring().claims;
         claims
             .iter()
@@ -154,8 +152,8 @@ fn open<const TRAITS: u32>(node: &'static TaskNode, waker: &Waker) -> (&'static 
 }
 
 #[inline(always)]
-fn take_order<const TRAITS: u32>(node: &TaskNode, waker: &Waker) -> Turn {
-    let (handle, task) = (node.handle, task_from_waker(waker));
+fn take_order<const TRAITS: u32>(node: &TaskNode, task: TaskRef) -> Turn {
+    let handle = node.handle;
     critical_section::with(|section| {
         // News only in the first poll. An earlier order is read below, and a later one wakes us.
         handle.shell.cell(section).set(Some(task));
@@ -174,7 +172,7 @@ fn take_order<const TRAITS: u32>(node: &TaskNode, waker: &Waker) -> Turn {
 /// `end` is set if the worker is gone, and says how.
 #[inline(never)]
 fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
-    let owner = is::<TRAITS>(node, Traits::OWNS_SLOTS);
+    let owner = node.is_in(TRAITS, Traits::OWNS_SLOTS);
     let mut released = false;
     if owner {
         let wiring = node.wiring();
@@ -190,7 +188,7 @@ fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
             wiring.release_slots();
         }
     }
-    if is::<TRAITS>(node, Traits::WATCHDOG)
+    if node.is_in(TRAITS, Traits::WATCHDOG)
         && let Some(heartbeat) = node.plan.heartbeat(node)
         && heartbeat.beaten.get()
     {

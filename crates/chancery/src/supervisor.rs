@@ -277,7 +277,8 @@ impl Plan {
         {
             #[cfg(feature = "trace")]
             crate::trace::register_plan(self);
-            (self.spawn_reconciler)(spawner);
+            // This is the only time, so the storage is free.
+            let _ = (self.spawn_reconciler)(spawner);
         }
     }
 

@@ -70,9 +70,9 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
                 shared: &__SHARED,
                 spawn_reconciler: |__spawner| {
                     #read_crash_record
-                    // The runtime calls this once, so the storage is free.
-                    let _ = __chancery::spawn(__reconciler(__spawner).inspect(__chancery::name_reconciler), __spawner);
+                    __chancery::spawn(__reconciler(__spawner).inspect(__chancery::name_reconciler), __spawner)
                 },
+                sweep: __chancery::Plan::sweep::<__GRAPH_TRAITS>,
                 extras: #extras,
             };
             (__plan, [#(#specs),*])

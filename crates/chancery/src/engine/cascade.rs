@@ -161,7 +161,7 @@ impl Plan {
             match peer.wish() {
                 Wish::Spared | Wish::Rejoining => {}
                 wish if asleep || wish.is_asleep() => peer.set_wish(Wish::Asleep),
-                wish => peer.set_wish(wish.min(peer.wish_when_awake())),
+                wish => peer.set_wish(wish.min(peer.wish_when_awake(Traits::ANY))),
             }
             // Off and then on cycles the node, however soon the second request comes.
             peer.flag(Flags::RERUN.when(!peer.is_aloof()));
@@ -203,7 +203,7 @@ impl Plan {
                 (true, _) => {}
                 (false, true) => node.set_wish(Wish::On),
                 (false, false) if node.wish() == Wish::AtWake => node.set_wish(Wish::On),
-                (false, false) => node.set_wish(node.wish_when_awake().max(node.wish())),
+                (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
             }
             self.touch(node, affected);
         }

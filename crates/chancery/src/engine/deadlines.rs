@@ -164,7 +164,7 @@ impl<W: World> Engine<W> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn keep_deadline(&mut self, node: &'static TaskNode, stance: Stance, limit: u32) -> Flow {
         let shared = self.shared;
         let now = self.now();

@@ -61,7 +61,7 @@ impl<W: World> Engine<W> {
         node.unflag(Flags::DETACHED);
         match node.wish() {
             Wish::Spared => node.set_wish(Wish::Asleep),
-            Wish::Rejoining => node.set_wish(node.wish_when_awake()),
+            Wish::Rejoining => node.set_wish(node.wish_when_awake(W::TRAITS)),
             _ => {}
         }
         if let Some(recovery) = self.recovery(node) {

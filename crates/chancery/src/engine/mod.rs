@@ -24,7 +24,7 @@ mod sweep;
 pub(crate) use self::cascade::{NodeSet, Verb};
 pub(crate) use self::outcome::{Blame, Outcome};
 pub(crate) use self::state::{Intent, Outlook, Phase, Signals, Wish};
-pub(crate) use self::sweep::Sweep;
+pub use self::sweep::Sweep;
 use crate::TaskNode;
 use crate::handle::Flags;
 use crate::plan::{Clock, Plan, Shared, Traits};
@@ -56,6 +56,8 @@ pub(crate) struct Engine<W> {
     plan: &'static Plan,
     shared: &'static Shared,
     world: W,
+    /// The next node of those that were in the inbox when this run began.
+    news: Option<u8>,
     /// Whether the present visit may start or stop anything.
     may_act: bool,
     /// Has `TRANSIT` once some node has stopped signalling it.
@@ -81,6 +83,7 @@ impl<W: World> Engine<W> {
             plan,
             shared: plan.shared,
             world,
+            news: None,
             may_act: true,
             arrived: Signals::empty(),
             breaks_lease_cycle: false,
@@ -114,24 +117,39 @@ impl<W: World> Engine<W> {
     /// [`TaskNode::is`], folded to `false` where no node is.
     #[inline(always)]
     fn is(node: &TaskNode, traits: Traits) -> bool {
-        Self::uses(traits) && node.is(traits)
+        node.is_in(W::TRAITS, traits)
     }
 
     /// Takes only what is there now, so that a run ends however fast reports come.
     #[inline(always)]
     fn read_inbox(&mut self) {
         let inbox = &self.shared.inbox;
-        let mut next = critical_section::with(|_| {
+        self.news = critical_section::with(|_| {
             let top = inbox.top();
             inbox.clear();
             top
         });
-        while let Some(id) = next {
-            let node = self.plan.node(id);
-            next = Some(node.handle.next_in_inbox.get()).filter(|&next| next != id);
-            node.unflag(Flags::QUEUED);
-            self.shared.list(node);
+        // Here a node must leave the inbox before any visit to it, or it could seem to have had its
+        // pass already, or act too early. Elsewhere it is visited as it leaves.
+        if Self::uses(Traits::TETHERED.union(Traits::TWO_PHASE)) {
+            while let Some(node) = self.next_with_news() {
+                self.shared.list(node);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn next_with_news(&mut self) -> Option<&'static TaskNode> {
+        let id = self.news?;
+        let node = self.plan.node(id);
+        let handle = node.handle;
+        self.news = Some(handle.next_in_inbox.get()).filter(|&next| next != id);
+        critical_section::with(|_| {
+            handle
+                .flags
+                .set(handle.flags.get().difference(Flags::QUEUED))
+        });
+        Some(node)
     }
 
     #[inline(always)]
@@ -143,6 +161,8 @@ impl<W: World> Engine<W> {
             if !urgent {
                 return self.next_due();
             }
+        } else if !urgent && !Self::uses(Traits::TETHERED) && self.news.is_some() {
+            return self.next_with_news();
         }
         let list = if urgent {
             &shared.urgent
@@ -152,7 +172,9 @@ impl<W: World> Engine<W> {
         let id = list.top()?;
         let node = self.plan.node(id);
         list.pop(id, &node.handle.next_to_visit);
-        node.take_note(Intent::LISTED);
+        node.handle
+            .signals
+            .set(node.handle.signals.get().difference(Signals::LISTED));
         Some(node)
     }
 }
@@ -162,10 +184,10 @@ impl Shared {
     #[inline(never)]
     pub(crate) fn list(&self, node: &TaskNode) {
         let handle = node.handle;
-        let intent = handle.intent.get();
-        if !intent.contains(Intent::LISTED) {
-            handle.intent.set(intent | Intent::LISTED);
-            let list = match handle.signals.get().contains(Signals::OPAQUE) {
+        let signals = handle.signals.get();
+        if !signals.contains(Signals::LISTED) {
+            handle.signals.set(signals | Signals::LISTED);
+            let list = match signals.contains(Signals::OPAQUE) {
                 true => &self.ordinary,
                 false => &self.urgent,
             };

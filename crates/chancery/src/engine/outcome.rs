@@ -29,16 +29,13 @@ impl TaskNode {
         }
     }
 
-    /// The fault that a call which wanted this node up, or down, has to return.
+    /// For a node that signals `AT_FAULT`: what a call that wanted it up, or down, has to return.
     #[inline]
     fn fault_for_call(&self) -> Option<Blame> {
+        self.take_note(Intent::UNCLAIMED);
         let counts = match self.phase() {
-            Phase::Stuck => {
-                self.take_note(Intent::UNCLAIMED);
-                !self.is_aloof()
-            }
             Phase::Failed => self.wish().allows_running() && !self.is(Traits::OPTIONAL),
-            _ => false,
+            _ => true,
         };
         counts.then(|| self.blame(self.handle.fault.get()))
     }
@@ -64,18 +61,23 @@ impl Plan {
         }
         // A lease that is still waiting answers for the nodes that it asked for.
         let answered = Intent::ASKED.when(self.shared.in_transit.get() == 0);
+        let unwelcome = Signals::AT_FAULT | Signals::HOLDS.when(goal == Goal::ASLEEP);
         let mut result = Ok(());
         // Backward, so that the fault of the earliest node is the one that remains.
         for node in self.all().rev() {
             node.take_note(answered);
             let signals = node.handle.signals.get();
-            if !signals.contains(Signals::LEASED_ONLY)
-                && let Some(blame) = node.fault_for_call()
-            {
-                result = Err(blame);
-            } else if goal == Goal::ASLEEP && signals.contains(Signals::HOLDS) && result.is_ok() {
-                // With nothing stuck above it, only `start_node` keeps a node up.
-                result = Err(node.blame(overtaken.code));
+            if !signals.intersects(unwelcome) {
+                continue;
+            }
+            // With nothing stuck above it, only `start_node` keeps a node up through a teardown.
+            if signals.contains(Signals::AT_FAULT) {
+                result = node
+                    .fault_for_call()
+                    .filter(|_| !signals.contains(Signals::LEASED_ONLY))
+                    .map_or(result, Err);
+            } else if result.is_ok() {
+                result = Err(overtaken);
             }
         }
         Poll::Ready(result)
@@ -112,7 +114,7 @@ impl Plan {
             }
             let phase = other.phase();
             settled &= !phase.is_active() || other.is_aloof() || other.signals(Signals::UP);
-            if phase == Phase::Stuck || phase == Phase::Failed && !verb.stops() {
+            if other.signals(Signals::AT_FAULT) && (phase == Phase::Stuck || !verb.stops()) {
                 fault = fault.or(other.fault_for_call());
             }
         }
@@ -209,6 +211,7 @@ impl Plan {
 
 impl TaskNode {
     fn stuck_fault(&self) -> Option<Blame> {
-        (self.phase() == Phase::Stuck).then(|| self.fault_for_call())?
+        (self.signals(Signals::AT_FAULT) && self.phase() == Phase::Stuck)
+            .then(|| self.fault_for_call())?
     }
 }

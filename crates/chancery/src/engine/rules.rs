@@ -3,7 +3,7 @@
 use core::sync::atomic::{Ordering, fence};
 
 use super::stance::Stance;
-use super::{Engine, Intent, Phase, World};
+use super::{Engine, Intent, Phase, Wish, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
@@ -24,6 +24,12 @@ impl<W: World> Engine<W> {
     pub(super) fn visit(&mut self, node: &'static TaskNode) {
         loop {
             let stance = self.stance(node);
+            if stance & (Stance::ALOOF | Stance::UNSUPPORTED) == Stance::ALOOF
+                && node.wish() == Wish::Rejoining
+            {
+                node.set_wish(node.wish_when_awake(W::TRAITS));
+                continue;
+            }
             if self.apply_rule(node, stance) == Flow::Again {
                 continue;
             }

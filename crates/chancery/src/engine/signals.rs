@@ -42,7 +42,8 @@ impl<W: World> Engine<W> {
         table[Phase::Failing as usize] = of(&[opaque, holds]);
         table[Phase::Discarding as usize] = of(&[opaque, holds, transit, timed]);
         table[Phase::Stopping as usize] = of(&[opaque, holds, transit, timed]);
-        table[Phase::Stuck as usize] = of(&[opaque, holds]);
+        table[Phase::Stuck as usize] = of(&[opaque, holds, Signals::AT_FAULT]);
+        table[Phase::Failed as usize] = of(&[opaque, Signals::AT_FAULT]);
         table
     };
 
@@ -75,7 +76,7 @@ impl<W: World> Engine<W> {
         if Self::uses(Traits::TWO_PHASE) {
             signals = self.publish_outlook(node, stance, signals, old);
         }
-        let changed = (old ^ signals).difference(Signals::TIMED);
+        let changed = (old ^ signals).difference(Signals::TIMED | Signals::LISTED);
         node.handle.signals.set(old ^ changed);
         if Self::is(node, Traits::MEMBER) {
             self.world
@@ -102,7 +103,10 @@ impl<W: World> Engine<W> {
             let before = count.get();
             let after = before.wrapping_add(step);
             count.set(after);
-            if [before, after].contains(&dependent.spec.dependency_count) {
+            // Losing a dependency is nothing to a node that is down already.
+            let resting = || dependent.handle.signals.get() == Signals::OPAQUE;
+            let all = dependent.spec.dependency_count;
+            if after == all || before == all && !resting() {
                 self.shared.list(dependent);
             }
         }

@@ -15,7 +15,7 @@ packed_flags! {
         const ALOOF = Flags::DETACHED.bits();
         const RERUN = Flags::RERUN.bits();
         /// Nothing wants it running.
-        const UNNEEDED = 1 << 3;
+        const UNNEEDED = 1;
         const NOT_READY = Flags::NOT_READY.bits();
         /// Some dependency is not up.
         const UNSUPPORTED = 1 << 6;
@@ -29,20 +29,12 @@ packed_flags! {
     }
 }
 
-impl Stance {
-    /// What each [`Wish`] contributes, four bits apiece, so that looking it up takes no branch.
-    const BY_WISH: u32 = {
-        let (barred, aloof) = (Self::BARRED.bits() as u32, Self::ALOOF.bits() as u32);
-        let unneeded = Self::UNNEEDED.bits() as u32;
-        (barred | unneeded) << (4 * Wish::Asleep as u32)
-            | (barred | unneeded) << (4 * Wish::AtWake as u32)
-            | (barred | unneeded) << (4 * Wish::Stopped as u32)
-            | (barred | unneeded | aloof) << (4 * Wish::Spared as u32)
-            | (barred | unneeded | aloof) << (4 * Wish::Rejoining as u32)
-            | unneeded << (4 * Wish::Idle as u32)
-            | unneeded << (4 * Wish::Standby as u32)
-    };
+// A wish's bits fall on these two.
+const _: () = assert!(
+    Wish::Idle.bits() == Stance::BARRED.bits() && Wish::Spared.bits() == Stance::ALOOF.bits()
+);
 
+impl Stance {
     /// Whether it has any of `reasons`.
     #[inline(always)]
     pub(super) fn has(self, reasons: Self) -> bool {
@@ -53,16 +45,7 @@ impl Stance {
 impl<W: World> Engine<W> {
     #[inline(always)]
     pub(super) fn stance(&self, node: &TaskNode) -> Stance {
-        let supported = node.handle.dependencies_up.get() == node.spec.dependency_count;
-        let mut wish = node.wish();
-        if wish == Wish::Rejoining && supported {
-            wish = if Self::uses(Traits::ON_DEMAND) {
-                node.wish_when_awake()
-            } else {
-                Wish::On
-            };
-            node.set_wish(wish);
-        }
+        let wish = node.wish();
         let mirrored = Flags::TOGGLED | Flags::DETACHED | Flags::RERUN | Flags::NOT_READY;
         let mut stance = Stance::from_bits_retain((node.handle.flags.get() & mirrored).bits());
         if Self::is(node, Traits::MEMBER) {
@@ -70,11 +53,17 @@ impl<W: World> Engine<W> {
         } else {
             stance ^= Stance::BARRED.when(Self::is(node, Traits::DISABLED));
         }
-        stance |= Stance::from_bits_retain((Stance::BY_WISH >> (4 * wish as u32)) as u8 & 15);
-        if Self::uses(Traits::TWO_PHASE) && self.is_demanded(node) {
-            stance |= Stance::DEMANDED;
-            stance.remove(Stance::UNNEEDED.when(!Self::is(node, Traits::SPARE)));
+        stance |= (Stance::from_bits_retain(wish.bits()) ^ Stance::BARRED)
+            & (Stance::BARRED | Stance::ALOOF);
+        // In any other graph, whatever may run is wanted.
+        if Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER)) {
+            let demanded = Self::uses(Traits::TWO_PHASE) && self.is_demanded(node);
+            let needed = wish == Wish::On || demanded && !Self::is(node, Traits::SPARE);
+            stance |= Stance::DEMANDED.when(demanded) | Stance::UNNEEDED.when(!needed);
         }
-        stance | Stance::UNSUPPORTED.when(!supported)
+        if node.handle.dependencies_up.get() != node.spec.dependency_count {
+            stance |= Stance::UNSUPPORTED;
+        }
+        stance
     }
 }

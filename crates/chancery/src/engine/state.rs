@@ -1,7 +1,7 @@
 //! What the engine knows about a node: what is wanted, what it is doing, and what it tells others.
 
 use crate::TaskNode;
-use crate::cell::{Packed, packed_enum, packed_flags};
+use crate::cell::{packed_enum, packed_flags};
 use crate::handle::Flags;
 use crate::plan::Traits;
 
@@ -67,28 +67,40 @@ impl Phase {
     }
 }
 
-packed_enum! {
-    /// What calls have asked of a node. From `Idle` on, it may run.
-    pub(crate) enum Wish {
-        /// Torn down, or never brought up.
-        Asleep,
-        /// Activated while asleep.
-        AtWake,
-        /// By `stop_node`.
-        Stopped,
-        /// It called `teardown`, and is treated as detached.
-        Spared,
-        /// Spared, until its dependencies are up again.
-        Rejoining,
-        /// Runs if a dependent or a lease needs it.
-        Idle,
-        /// A spare member that its pool may start.
-        Standby,
-        On,
-    }
+/// What calls have asked of a node. From `Idle` on, it may run.
+///
+/// Bit 3 says so, and bit 2 that it is spared, which is all that most visits need to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Wish(u8);
+
+#[expect(
+    non_upper_case_globals,
+    reason = "an enum in all but the check of its range"
+)]
+impl Wish {
+    /// Torn down, or never brought up.
+    pub(crate) const Asleep: Self = Self(0);
+    /// Activated while asleep.
+    pub(crate) const AtWake: Self = Self(1);
+    /// By `stop_node`.
+    pub(crate) const Stopped: Self = Self(2);
+    /// It called `teardown`, and is treated as detached.
+    pub(crate) const Spared: Self = Self(4);
+    /// Spared, until its dependencies are up again.
+    pub(crate) const Rejoining: Self = Self(5);
+    /// Runs if a dependent or a lease needs it.
+    pub(crate) const Idle: Self = Self(8);
+    /// A spare member that its pool may start.
+    pub(crate) const Standby: Self = Self(9);
+    pub(crate) const On: Self = Self(10);
 }
 
 impl Wish {
+    #[inline(always)]
+    pub(super) const fn bits(self) -> u8 {
+        self.0
+    }
+
     #[inline(always)]
     pub(crate) fn allows_running(self) -> bool {
         self >= Self::Idle
@@ -96,7 +108,7 @@ impl Wish {
 
     #[inline(always)]
     pub(crate) fn is_spared(self) -> bool {
-        matches!(self, Self::Spared | Self::Rejoining)
+        self.0 & Self::Spared.0 != 0
     }
 
     #[inline(always)]
@@ -108,9 +120,7 @@ impl Wish {
 packed_flags! {
     /// A node's [`Wish`], and the engine's notes on it.
     pub(crate) struct Intent {
-        const WISH = 7;
-        /// On a list of nodes to visit.
-        const LISTED = 1 << 3;
+        const WISH = 15;
         /// A call wants it started, and answers for a failure to start.
         const ASKED = 1 << 4;
         /// It has run, so it may be why one of its slots is empty.
@@ -125,12 +135,12 @@ packed_flags! {
 impl Intent {
     #[inline(always)]
     pub(crate) fn wish(self) -> Wish {
-        Wish::unpack(self.bits() & Self::WISH.bits())
+        Wish(self.bits() & Self::WISH.bits())
     }
 
     #[inline(always)]
     pub(crate) fn with_wish(self, wish: Wish) -> Self {
-        self.difference(Self::WISH) | Self::from_bits_retain(wish as u8)
+        self.difference(Self::WISH) | Self::from_bits_retain(wish.0)
     }
 }
 
@@ -149,6 +159,10 @@ packed_flags! {
         const OPAQUE = 1 << 4;
         /// Only a lease wants it started, so a bring-up neither waits nor answers for it.
         const LEASED_ONLY = 1 << 5;
+        /// On a list of nodes to visit.
+        const LISTED = 1 << 6;
+        /// It has failed for good, or is stuck.
+        const AT_FAULT = 1 << 7;
     }
 }
 
@@ -245,9 +259,12 @@ impl TaskNode {
     }
 
     /// The wish of a node that a bring-up reaches, when nothing has singled it out.
-    #[inline]
-    pub(crate) fn wish_when_awake(&self) -> Wish {
-        match (self.is(Traits::ON_DEMAND), self.is(Traits::SPARE)) {
+    #[inline(always)]
+    pub(crate) fn wish_when_awake(&self, graph: u32) -> Wish {
+        match (
+            self.is_in(graph, Traits::ON_DEMAND),
+            self.is_in(graph, Traits::SPARE),
+        ) {
             (false, _) => Wish::On,
             (true, true) => Wish::Standby,
             (true, false) => Wish::Idle,

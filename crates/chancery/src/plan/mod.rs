@@ -8,7 +8,7 @@ mod records;
 mod shared;
 mod spec;
 
-use embassy_executor::Spawner;
+use embassy_executor::{SpawnError, Spawner};
 
 pub use self::clock::{Clock, Span};
 pub use self::records::{Claim, Heartbeat, HolderBits, Leases, Recovery, Side, Tether};
@@ -25,7 +25,9 @@ pub struct Plan {
     /// By id.
     pub nodes: &'static [&'static TaskNode],
     pub shared: &'static Shared,
-    pub spawn_reconciler: fn(Spawner),
+    pub spawn_reconciler: fn(Spawner) -> Result<(), SpawnError>,
+    /// [`Plan::sweep`], for this graph's traits.
+    pub sweep: fn(&Self, crate::engine::Sweep, u32),
     /// `None` where the graph declares nothing that needs them.
     pub extras: Option<&'static Extras>,
 }

@@ -47,6 +47,9 @@ bitflags::bitflags! {
 }
 
 impl Traits {
+    /// For code that is not built for one graph.
+    pub(crate) const ANY: u32 = u32::MAX;
+
     /// Without any of these, every worker is polled by the reconciler's own executor, is up after
     /// that poll, and has no way to fail.
     pub(crate) const MAY_FAIL: Self = Self::FALLIBLE
@@ -109,16 +112,12 @@ pub struct Spec {
 impl Spec {
     #[inline(always)]
     pub(crate) fn dependencies(&self) -> &'static [u8] {
-        self.edges
-            .get(..self.dependency_count.into())
-            .unwrap_or_default()
+        &self.edges[..self.dependency_count.into()]
     }
 
     #[inline(always)]
     pub(crate) fn dependents(&self) -> &'static [u8] {
-        self.edges
-            .get(self.dependency_count.into()..)
-            .unwrap_or_default()
+        &self.edges[self.dependency_count.into()..]
     }
 }
 
@@ -127,6 +126,12 @@ impl crate::TaskNode {
     #[inline(always)]
     pub(crate) fn is(&self, traits: Traits) -> bool {
         u32::from(self.spec.traits) & traits.bits() != 0
+    }
+
+    /// [`Self::is`], folded to `false` where the graph's constant traits show that no node is.
+    #[inline(always)]
+    pub(crate) fn is_in(&self, graph: u32, traits: Traits) -> bool {
+        traits.any_in(graph) && self.is(traits)
     }
 
     #[inline(always)]
