@@ -147,7 +147,7 @@ fn crash_plan(layout: &Layout<'_>, store: &Expr) -> TokenStream {
         .collect();
     let (lanes, lane_count) = (numbers(&lanes), layout.graph.executors.len() + 1);
     let message = format!(
-        "this crash record needs {} words: 5, and one more for each `executor`",
+        "this store is too small: give it {} words (5, and one more for each `executor`)",
         4 + lane_count
     );
     let (lane_count, names) = (

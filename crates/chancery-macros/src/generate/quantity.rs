@@ -17,8 +17,10 @@ pub(super) fn bounded(number: &Number, least: u8, most: TokenStream, message: &s
         span,
         message,
     );
+    // A cast alone would also take a fraction or a `bool`.
+    let integer = quote_spanned!(span.resolved_at(Span::call_site())=> (#value) >> 0);
     quote! {{
-        let __count = (#value) as i128;
+        let __count = (#integer) as i128;
         #check
         __count as usize
     }}

@@ -13,10 +13,21 @@ fn shell_name(node: &Node) -> Ident {
     format_ident!("__shell_{}", node.ident, span = Span::call_site())
 }
 
-/// Two functions that carry a worker's return type past its `.await`. That would coerce a `!`, and
-/// leave the type of the worker's error unknown until too late.
+/// Functions that do nothing at run time, and steer the type checker.
+///
+/// `__worker` hides the future's type, so that a wrong one causes one error rather than a cascade.
+/// The others carry a worker's return type past its `.await`. That would coerce a `!`, and leave the
+/// type of the worker's error unknown until too late.
 pub(super) fn exit_type_helpers() -> TokenStream {
     quote! {
+        #[allow(dead_code)]
+        #[inline(always)]
+        fn __worker<F: ::core::future::Future<Output: __chancery::Exit>>(
+            __future: F,
+        ) -> impl ::core::future::Future<Output: __chancery::Exit<Error = <F::Output as __chancery::Exit>::Error>> {
+            __future
+        }
+
         #[allow(dead_code)]
         #[inline(always)]
         fn __ending_in<F: ::core::future::Future>(__future: F, _: ::core::marker::PhantomData<F::Output>) -> F {
@@ -57,7 +68,7 @@ pub(super) fn shell(layout: &Layout<'_>, row: &Row<'_>) -> Option<TokenStream> {
     // Spanned, so that a worker of the wrong kind is what the error points at.
     let span = call.function.span().resolved_at(Span::call_site());
     let shell = quote_spanned! {span=>
-        __chancery::shell::<__GRAPH_TRAITS, _, _, _>(move || #own_node, |__node| #run).judged_by(
+        __chancery::shell::<__GRAPH_TRAITS, _, _, _>(move || #own_node, |__node| __worker(#run)).judged_by(
             |__node, __error| {
                 #[allow(unused_imports)]
                 use __chancery::probe::*;
@@ -68,8 +79,10 @@ pub(super) fn shell(layout: &Layout<'_>, row: &Row<'_>) -> Option<TokenStream> {
     };
     let function = match node.clauses.executor {
         // Only the arguments of an `async fn` must be `Send`, so the worker may have any locals.
-        Some(_) => quote!(async fn #name(#parameter) { #shell.await }),
-        None => quote!(fn #name(#parameter) -> impl ::core::future::Future<Output = ()> { #shell }),
+        Some(_) => quote_spanned!(span=> async fn #name(#parameter) { #shell.await }),
+        None => {
+            quote_spanned!(span=> fn #name(#parameter) -> impl ::core::future::Future<Output = ()> { #shell })
+        }
     };
     Some(quote! {
         #[allow(non_snake_case)]
@@ -89,19 +102,19 @@ fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
             Some(_) => quote!(#ident[__node.pool_index().unwrap_or(0)]),
             None => quote!(#ident),
         };
-        let loan = format_ident!("__loan_{position}");
         // A wrong parameter type is then reported at the resource.
-        let value = format_ident!(
-            "__value_{position}",
-            span = slot.ty.span().resolved_at(Span::call_site())
-        );
+        let at_type = slot.ty.span().resolved_at(Span::call_site());
+        let value = format_ident!("__value_{position}", span = at_type);
+        let loan = format_ident!("__loan_{position}", span = at_type);
         let some = quote!(::core::option::Option::Some(#value));
         match slot.kind {
             SlotKind::Lent => {
                 loans.push(quote!(let mut #loan = __chancery::Loan::new(&#place);));
-                checks.push(quote!(let #some = &mut *#loan #starved;));
+                checks.push(quote_spanned!(at_type=> let #some = &mut *#loan #starved;));
             }
-            SlotKind::Shared => checks.push(quote!(let #some = #place.get() #starved;)),
+            SlotKind::Shared => {
+                checks.push(quote_spanned!(at_type=> let #some = #place.get() #starved;));
+            }
             SlotKind::Consume => {
                 checks.push(quote!(let #loan = __chancery::Loan::new(&#place); let true = #loan.is_some() #starved;));
                 // Kept only once every resource is secured, so that a missing one loses no other.
@@ -120,7 +133,7 @@ fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
         return future;
     }
     let awaited = quote_spanned!(span=> __ending_in(#future, __exit).await);
-    quote! {
+    quote_spanned! {span=>
         async move {
             #(#loans)*
             let (#(#arguments,)*) = { #(#checks)* #(#values)* (#(#arguments,)*) };

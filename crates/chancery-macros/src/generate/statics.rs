@@ -2,8 +2,8 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Attribute;
 use syn::spanned::Spanned;
+use syn::{Attribute, Type};
 
 use super::layout::{Layout, Row, can_be_leased, number, numbers, place};
 use super::quantity;
@@ -160,15 +160,43 @@ fn slot(krate: &TokenStream, slot: &Slot) -> TokenStream {
         ),
         // Spanned, so that a type that is not `Send` is what the error points at.
         false => {
-            let slot_type = quote_spanned!(value_type.span()=> ResourceSlot<#value_type>);
-            (quote!(#krate::#slot_type), empty)
+            let span = value_type.span().resolved_at(Span::call_site());
+            let krate = krate.clone().into_iter().map(|mut token| {
+                token.set_span(token.span().located_at(span));
+                token
+            });
+            (
+                quote_spanned!(span=> #(#krate)*::ResourceSlot<#value_type>),
+                empty,
+            )
         }
     };
     let (ty, value) = match slot.per_member.map(number) {
         Some(count) => (quote!([#ty; #count]), quote!([const { #value }; #count])),
         None => (ty, value),
     };
-    item(&slot.docs, "A resource's slot.", &slot.ident, ty, value)
+    let advice = (!slot.local).then(|| advise_local(value_type));
+    let item = item(&slot.docs, "A resource's slot.", &slot.ident, ty, value);
+    quote!(#advice #item)
+}
+
+/// rustc's own error for a value that is not `Send` does not say what to do about it.
+fn advise_local(value_type: &Type) -> TokenStream {
+    let span = value_type.span().resolved_at(Span::call_site());
+    let check = quote_spanned!(span=> __check::<#value_type>());
+    quote! {
+        const _: () = {
+            #[diagnostic::on_unimplemented(
+                message = "a resource that is not `Send` must be `local`",
+                label = "write `local` before this type, and enable the `local-resources` feature"
+            )]
+            trait __Resource {}
+            #[diagnostic::do_not_recommend]
+            impl<T: ::core::marker::Send> __Resource for T {}
+            const fn __check<T: __Resource>() {}
+            #check
+        };
+    }
 }
 
 fn local_slot_type(krate: &TokenStream) -> TokenStream {

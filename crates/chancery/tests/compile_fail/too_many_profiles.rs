@@ -1,0 +1,56 @@
+chancery::supervisor_graph! {
+    node A = Terminate;
+    profile P0 = [A]; profile P1 = [A]; profile P2 = [A]; profile P3 = [A]; profile P4 = [A];
+    profile P5 = [A]; profile P6 = [A]; profile P7 = [A]; profile P8 = [A]; profile P9 = [A];
+    profile P10 = [A]; profile P11 = [A]; profile P12 = [A]; profile P13 = [A]; profile P14 = [A];
+    profile P15 = [A]; profile P16 = [A]; profile P17 = [A]; profile P18 = [A]; profile P19 = [A];
+    profile P20 = [A]; profile P21 = [A]; profile P22 = [A]; profile P23 = [A]; profile P24 = [A];
+    profile P25 = [A]; profile P26 = [A]; profile P27 = [A]; profile P28 = [A]; profile P29 = [A];
+    profile P30 = [A]; profile P31 = [A]; profile P32 = [A]; profile P33 = [A]; profile P34 = [A];
+    profile P35 = [A]; profile P36 = [A]; profile P37 = [A]; profile P38 = [A]; profile P39 = [A];
+    profile P40 = [A]; profile P41 = [A]; profile P42 = [A]; profile P43 = [A]; profile P44 = [A];
+    profile P45 = [A]; profile P46 = [A]; profile P47 = [A]; profile P48 = [A]; profile P49 = [A];
+    profile P50 = [A]; profile P51 = [A]; profile P52 = [A]; profile P53 = [A]; profile P54 = [A];
+    profile P55 = [A]; profile P56 = [A]; profile P57 = [A]; profile P58 = [A]; profile P59 = [A];
+    profile P60 = [A]; profile P61 = [A]; profile P62 = [A]; profile P63 = [A]; profile P64 = [A];
+    profile P65 = [A]; profile P66 = [A]; profile P67 = [A]; profile P68 = [A]; profile P69 = [A];
+    profile P70 = [A]; profile P71 = [A]; profile P72 = [A]; profile P73 = [A]; profile P74 = [A];
+    profile P75 = [A]; profile P76 = [A]; profile P77 = [A]; profile P78 = [A]; profile P79 = [A];
+    profile P80 = [A]; profile P81 = [A]; profile P82 = [A]; profile P83 = [A]; profile P84 = [A];
+    profile P85 = [A]; profile P86 = [A]; profile P87 = [A]; profile P88 = [A]; profile P89 = [A];
+    profile P90 = [A]; profile P91 = [A]; profile P92 = [A]; profile P93 = [A]; profile P94 = [A];
+    profile P95 = [A]; profile P96 = [A]; profile P97 = [A]; profile P98 = [A]; profile P99 = [A];
+    profile P100 = [A]; profile P101 = [A]; profile P102 = [A]; profile P103 = [A]; profile P104 = [A];
+    profile P105 = [A]; profile P106 = [A]; profile P107 = [A]; profile P108 = [A]; profile P109 = [A];
+    profile P110 = [A]; profile P111 = [A]; profile P112 = [A]; profile P113 = [A]; profile P114 = [A];
+    profile P115 = [A]; profile P116 = [A]; profile P117 = [A]; profile P118 = [A]; profile P119 = [A];
+    profile P120 = [A]; profile P121 = [A]; profile P122 = [A]; profile P123 = [A]; profile P124 = [A];
+    profile P125 = [A]; profile P126 = [A]; profile P127 = [A]; profile P128 = [A]; profile P129 = [A];
+    profile P130 = [A]; profile P131 = [A]; profile P132 = [A]; profile P133 = [A]; profile P134 = [A];
+    profile P135 = [A]; profile P136 = [A]; profile P137 = [A]; profile P138 = [A]; profile P139 = [A];
+    profile P140 = [A]; profile P141 = [A]; profile P142 = [A]; profile P143 = [A]; profile P144 = [A];
+    profile P145 = [A]; profile P146 = [A]; profile P147 = [A]; profile P148 = [A]; profile P149 = [A];
+    profile P150 = [A]; profile P151 = [A]; profile P152 = [A]; profile P153 = [A]; profile P154 = [A];
+    profile P155 = [A]; profile P156 = [A]; profile P157 = [A]; profile P158 = [A]; profile P159 = [A];
+    profile P160 = [A]; profile P161 = [A]; profile P162 = [A]; profile P163 = [A]; profile P164 = [A];
+    profile P165 = [A]; profile P166 = [A]; profile P167 = [A]; profile P168 = [A]; profile P169 = [A];
+    profile P170 = [A]; profile P171 = [A]; profile P172 = [A]; profile P173 = [A]; profile P174 = [A];
+    profile P175 = [A]; profile P176 = [A]; profile P177 = [A]; profile P178 = [A]; profile P179 = [A];
+    profile P180 = [A]; profile P181 = [A]; profile P182 = [A]; profile P183 = [A]; profile P184 = [A];
+    profile P185 = [A]; profile P186 = [A]; profile P187 = [A]; profile P188 = [A]; profile P189 = [A];
+    profile P190 = [A]; profile P191 = [A]; profile P192 = [A]; profile P193 = [A]; profile P194 = [A];
+    profile P195 = [A]; profile P196 = [A]; profile P197 = [A]; profile P198 = [A]; profile P199 = [A];
+    profile P200 = [A]; profile P201 = [A]; profile P202 = [A]; profile P203 = [A]; profile P204 = [A];
+    profile P205 = [A]; profile P206 = [A]; profile P207 = [A]; profile P208 = [A]; profile P209 = [A];
+    profile P210 = [A]; profile P211 = [A]; profile P212 = [A]; profile P213 = [A]; profile P214 = [A];
+    profile P215 = [A]; profile P216 = [A]; profile P217 = [A]; profile P218 = [A]; profile P219 = [A];
+    profile P220 = [A]; profile P221 = [A]; profile P222 = [A]; profile P223 = [A]; profile P224 = [A];
+    profile P225 = [A]; profile P226 = [A]; profile P227 = [A]; profile P228 = [A]; profile P229 = [A];
+    profile P230 = [A]; profile P231 = [A]; profile P232 = [A]; profile P233 = [A]; profile P234 = [A];
+    profile P235 = [A]; profile P236 = [A]; profile P237 = [A]; profile P238 = [A]; profile P239 = [A];
+    profile P240 = [A]; profile P241 = [A]; profile P242 = [A]; profile P243 = [A]; profile P244 = [A];
+    profile P245 = [A]; profile P246 = [A]; profile P247 = [A]; profile P248 = [A]; profile P249 = [A];
+    profile P250 = [A];
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+chancery::supervisor_graph! {
+    node APP = Terminate, task: app, resources: [UART: u8];
+}
+
+fn app(_: &'static chancery::TaskNode, _: &mut u8) {}
+
+fn main() {}
