@@ -1,11 +1,13 @@
 //! Each executor's counters, and the poll that it is in.
 
-use critical_section::CriticalSection;
+use core::cell::Cell;
+
+use critical_section::{CriticalSection, Mutex};
 use embassy_time::{Duration, Instant};
 
-use super::index;
-use crate::TaskNode;
+use super::index::{self, Polls};
 use crate::cell::{Byte, Guarded, Word, packed_enum};
+use crate::{TaskHandle, TaskNode};
 
 /// How many executors are counted. Polls on any further one are not recorded.
 pub const MAX_EXECUTORS: usize = 8;
@@ -41,23 +43,23 @@ pub struct Stall {
 
 packed_enum! {
     enum Activity {
+        Unknown,
         BetweenPolls,
         Polling,
         Idle,
     }
 }
 
-/// One executor. Written in critical sections, but for `passes`.
+/// One executor. Written in critical sections, but for `passes` and at the end of a pass.
 struct Lane {
     /// 0 while unused.
     id: Word,
     activity: Byte<Activity>,
     /// When the activity began.
-    since: Word,
-    node: Guarded<&'static TaskNode>,
-    idle_ticks: Word,
-    exec_ticks: Word,
-    polls: Word,
+    since: Mutex<Cell<u32>>,
+    idle_ticks: Mutex<Cell<u32>>,
+    node: Guarded<&'static TaskHandle>,
+    polls: Mutex<Cell<Polls>>,
     passes: Word,
     /// Ticks of this poll that went to higher tiers.
     stolen: Word,
@@ -69,11 +71,10 @@ static LANES: [Lane; MAX_EXECUTORS] = [const {
     Lane {
         id: Word::new(),
         activity: Byte::new(),
-        since: Word::new(),
+        since: Mutex::new(Cell::new(0)),
+        idle_ticks: Mutex::new(Cell::new(0)),
         node: Guarded::new(),
-        idle_ticks: Word::new(),
-        exec_ticks: Word::new(),
-        polls: Word::new(),
+        polls: Mutex::new(Cell::new(Polls::NONE)),
         passes: Word::new(),
         stolen: Word::new(),
         preempted: Guarded::new(),
@@ -104,7 +105,12 @@ fn now() -> u32 {
 
 #[inline(always)]
 fn known(executor: u32) -> Option<&'static Lane> {
-    LANES.iter().find(|lane| lane.id.get() == executor)
+    let [first, rest @ ..] = &LANES;
+    // Most programs have one executor, which this spares the set-up of a loop.
+    if first.id.get() == executor {
+        return Some(first);
+    }
+    rest.iter().find(|lane| lane.id.get() == executor)
 }
 
 #[inline(always)]
@@ -130,14 +136,29 @@ pub fn on_poll_start(executor: u32) {
 }
 
 /// Records that an executor has ended a pass.
-#[inline]
+#[inline(never)]
 pub fn on_executor_idle(executor: u32) {
     if let Some(lane) = lane(executor)
         && lane.activity.get() != Activity::Idle
     {
-        // A reader that comes in between finds a lane that is not idle yet.
-        lane.since.set(now());
-        lane.activity.publish(Activity::Idle);
+        critical_section::with(|section| {
+            lane.since.borrow(section).set(now());
+            lane.activity.set(Activity::Idle);
+        });
+    }
+}
+
+/// [`on_executor_idle`] as embassy calls it, straight after the last poll of the pass.
+///
+/// That poll's end then serves as the time, since reading the clock is the dearest step.
+#[cfg(feature = "trace-hooks")]
+#[inline(always)]
+pub(super) fn on_pass_end(executor: u32) {
+    match known(executor) {
+        Some(lane) if lane.activity.get() == Activity::BetweenPolls => {
+            lane.activity.set(Activity::Idle);
+        }
+        _ => on_executor_idle(executor),
     }
 }
 
@@ -147,13 +168,13 @@ pub fn on_task_exec_begin(executor: u32, task: u32) {
     let Some(lane) = lane(executor) else { return };
     let innermost = innermost();
     critical_section::with(|section| {
-        let now = now();
+        let (now, since) = (now(), lane.since.borrow(section));
         if lane.activity.get() == Activity::Idle {
-            lane.idle_ticks
-                .add(now.wrapping_sub(lane.since.get()) as i32);
+            let idle_ticks = lane.idle_ticks.borrow(section);
+            idle_ticks.update(|ticks| ticks.wrapping_add(now.wrapping_sub(since.get())));
         }
         lane.activity.set(Activity::Polling);
-        lane.since.set(now);
+        since.set(now);
         lane.node.cell(section).set(index::find(section, task));
         if let Some(innermost) = innermost {
             lane.stolen.set(0);
@@ -173,7 +194,8 @@ pub fn on_task_exec_end(executor: u32, _task: u32) {
     };
     let innermost = innermost();
     critical_section::with(|section| {
-        let elapsed = now().wrapping_sub(lane.since.get());
+        let now = now();
+        let elapsed = now.wrapping_sub(lane.since.borrow(section).replace(now));
         let own = lane.own_share(elapsed);
         if let Some(innermost) = innermost {
             let preempted = lane.preempted.cell(section).take();
@@ -181,15 +203,11 @@ pub fn on_task_exec_end(executor: u32, _task: u32) {
             preempted.inspect(|preempted| preempted.stolen.add(elapsed as i32));
         }
         lane.activity.set(Activity::BetweenPolls);
-        lane.exec_ticks.add(own as i32);
-        lane.polls.add(1);
-        if let Some(node) = lane.node.cell(section).get() {
-            let trace = &node.handle.trace;
-            trace.exec_ticks.add(own as i32);
-            trace.polls.add(1);
-            trace
-                .max_poll_ticks
-                .set(trace.max_poll_ticks.get().max(own));
+        lane.polls
+            .borrow(section)
+            .update(|polls| polls.and_one_of(own));
+        if let Some(TaskHandle { trace, .. }) = lane.node.cell(section).get() {
+            trace.record_poll(section, own);
         }
     });
 }
@@ -204,9 +222,20 @@ impl Lane {
         }
     }
 
+    /// The node that is being polled, the ticks since that began, and the poll's own part of them.
+    fn present_poll(&self) -> Option<(&'static TaskNode, u32, u32)> {
+        let (handle, elapsed, own) = critical_section::with(|section| {
+            let elapsed = self.ticks_in(section, Activity::Polling)?;
+            let own = open_ticks(section, self);
+            Some((self.node.cell(section).get()?, elapsed, own))
+        })?;
+        Some((index::node_of(handle)?, elapsed, own))
+    }
+
     /// For how long the lane has been at `activity`, if it is.
-    fn ticks_in(&self, _: CriticalSection<'_>, activity: Activity) -> Option<u32> {
-        (self.activity.acquire() == activity).then(|| now().wrapping_sub(self.since.get()))
+    fn ticks_in(&self, section: CriticalSection<'_>, activity: Activity) -> Option<u32> {
+        (self.activity.get() == activity)
+            .then(|| now().wrapping_sub(self.since.borrow(section).get()))
     }
 }
 
@@ -221,10 +250,11 @@ pub fn executor_stats(executor: u32) -> Option<ExecutorStats> {
     Some(critical_section::with(|section| ExecutorStats {
         idle_ticks: lane
             .idle_ticks
+            .borrow(section)
             .get()
             .wrapping_add(lane.ticks_in(section, Activity::Idle).unwrap_or(0)),
-        exec_ticks: lane.exec_ticks.get(),
-        polls: lane.polls.get(),
+        exec_ticks: lane.polls.borrow(section).get().ticks,
+        polls: lane.polls.borrow(section).get().count,
         passes: lane.passes.get(),
     }))
 }
@@ -236,13 +266,8 @@ pub fn executor_idle_ticks(executor: u32) -> u32 {
 
 /// The node that an executor is polling, and for how many ticks it has been.
 pub fn current_task(executor: u32) -> Option<(&'static TaskNode, u32)> {
-    let lane = known(executor)?;
-    critical_section::with(|section| {
-        lane.node
-            .cell(section)
-            .get()
-            .zip(lane.ticks_in(section, Activity::Polling))
-    })
+    let (node, elapsed, _) = known(executor)?.present_poll()?;
+    Some((node, elapsed))
 }
 
 /// [`current_task`], if the poll has lasted at least `threshold_ticks`.
@@ -253,19 +278,20 @@ pub fn stalled_task(executor: u32, threshold_ticks: u32) -> Option<(&'static Tas
 /// The node, on any executor, whose present poll has lasted at least `threshold`.
 ///
 /// Call it from a higher tier, another core or an interrupt. Of several, it gives the one that began
-/// last, which has preempted the others if they share a core. For a poll that has already returned,
-/// see [`TaskNode::max_poll_ticks`].
+/// last, which has preempted the others if they share a core. With `trace-nested`, time that a poll
+/// lost to higher tiers does not count. For a poll that has already returned, see
+/// [`TaskNode::max_poll_ticks`].
 pub fn blocking_node(threshold: Duration) -> Option<Stall> {
-    let threshold = u32::try_from(threshold.as_ticks()).ok()?;
-    let stalls = executors().into_iter().filter_map(|executor| {
-        let (node, ticks) = stalled_task(executor, threshold)?;
-        Some(Stall {
+    let stalls = LANES.iter().filter_map(|lane| {
+        let (node, elapsed, own) = lane.present_poll()?;
+        let stall = Stall {
             node,
-            executor,
-            duration: Duration::from_ticks(ticks.into()),
-        })
+            executor: lane.id.get(),
+            duration: Duration::from_ticks(own.into()),
+        };
+        (stall.duration >= threshold).then_some((elapsed, stall))
     });
-    stalls.min_by_key(|stall| stall.duration)
+    Some(stalls.min_by_key(|&(elapsed, _)| elapsed)?.1)
 }
 
 /// An executor's ticks in polls, the present one included.
@@ -274,8 +300,10 @@ pub(super) fn busy_ticks(executor: u32) -> u32 {
         return 0;
     };
     critical_section::with(|section| {
-        lane.exec_ticks
+        lane.polls
+            .borrow(section)
             .get()
+            .ticks
             .wrapping_add(open_ticks(section, lane))
     })
 }
@@ -283,9 +311,10 @@ pub(super) fn busy_ticks(executor: u32) -> u32 {
 /// A node's ticks in polls, the present one included.
 pub(super) fn node_ticks(node: &TaskNode) -> u32 {
     critical_section::with(|section| {
-        let polling = LANES
-            .iter()
-            .filter(|lane| lane.node.cell(section).get() == Some(node));
+        let polling = LANES.iter().filter(|lane| {
+            let polled = lane.node.cell(section).get();
+            polled.is_some_and(|handle| core::ptr::eq(handle, node.handle))
+        });
         polling.fold(node.exec_ticks(), |ticks, lane| {
             ticks.wrapping_add(open_ticks(section, lane))
         })

@@ -29,5 +29,5 @@ fn _embassy_trace_task_ready_begin(_executor: u32, _task: u32) {}
 
 #[unsafe(no_mangle)]
 fn _embassy_trace_executor_idle(executor: u32) {
-    super::on_executor_idle(executor);
+    super::executor::on_pass_end(executor);
 }
