@@ -16,6 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         pages.push(entry?.path());
     }
     pages.retain(|path| path.is_file() && path.extension().is_some_and(|it| it == "md"));
+    // Its examples need the trace hooks, so tests/tracing runs them.
+    pages.retain(|path| !path.ends_with("tracing.md"));
     pages.sort();
 
     let mut modules = String::new();
