@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 const INCLUDED: &str = include_str!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
+/// The page on tracing needs the trace hooks, so another crate includes it.
+const TRACING_TESTS: &str = include_str!("../../../tests/tracing/src/lib.rs");
+
 /// Looks in folders too, which the build script does not.
 fn pages_under(folder: &Path) -> Vec<PathBuf> {
     let mut pages: Vec<PathBuf> = Vec::new();
@@ -30,7 +33,8 @@ fn pages() -> Vec<PathBuf> {
 #[test]
 fn every_page_is_included() {
     for page in pages() {
-        let included: bool = INCLUDED.contains(&format!("{page:?}"));
+        let included: bool = INCLUDED.contains(&format!("{page:?}"))
+            || page.ends_with("tracing.md") && TRACING_TESTS.contains("docs/tracing.md\")]");
         assert!(included, "{page:?} is not tested; put it directly in docs/");
     }
 }
