@@ -123,12 +123,12 @@ async fn a_policy_can_be_tried_on_its_own(_sim: Sim) {
 }
 
 // A pool is declared with the macro, but its fields are public.
-const _: fn(&ElasticPool<DeferredShrink>) -> (&'static [Node], u8, u8, &DeferredShrink) =
-    |pool| (pool.nodes, pool.min, pool.max, &pool.policy);
-const _: fn(&dyn Pool) -> (PoolAction, Option<Instant>, &'static [Node]) = |pool| {
-    (
-        pool.evaluate(Instant::MIN),
-        pool.deferred_until(),
-        pool.members(),
-    )
+const _: fn(&ElasticPool<DeferredShrink>) = |pool| {
+    let _: (&'static [Node], u8, u8) = (pool.nodes, pool.min, pool.max);
+    let _: &DeferredShrink = &pool.policy;
+};
+const _: fn(&dyn Pool) = |pool| {
+    let _: PoolAction = pool.evaluate(Instant::MIN);
+    let _: Option<Instant> = pool.deferred_until();
+    let _: &'static [Node] = pool.members();
 };

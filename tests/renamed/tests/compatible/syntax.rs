@@ -9,7 +9,9 @@ use embassy_executor::{SpawnError, Spawner};
 use embassy_supervisor::{DeferredShrink, Supervisor, TaskNode, supervisor_graph};
 use embassy_time::Duration;
 
-const POLICY: DeferredShrink = DeferredShrink::new(Duration::from_secs(1));
+const fn policy() -> DeferredShrink {
+    DeferredShrink::new(Duration::from_secs(1))
+}
 
 supervisor_graph! {
     executor CORE1;
@@ -30,7 +32,7 @@ supervisor_graph! {
         COUNTED: consume local Rc<u8>, POINTER: local shared *const u8,
     ];
     pool WEB = [Terminate, OnDemand], deps: [], task: member, resources: [PORT: shared u16],
-        policy: DeferredShrink = POLICY, min: 1, max: 2, slot_timeout: 200;
+        policy: DeferredShrink = policy(), min: 1, max: 2, slot_timeout: 200;
     #[cfg(any())]
     pool NO_POOL = [Terminate], deps: [], task: missing, policy: Missing::new(), min: 1, max: 1;
 }
