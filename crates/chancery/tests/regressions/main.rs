@@ -1,0 +1,6 @@
+//! Faults that random histories and the soak have found, each reduced to one deterministic case.
+
+mod order;
+mod pools;
+mod providers;
+mod support;

@@ -1,0 +1,32 @@
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use chancery::{Supervisor, TaskNode, supervisor_graph};
+use chancery_sim::Sim;
+
+#[chancery_sim::test]
+async fn a_consumer_that_parked_unasked_is_not_resumed_with_an_old_handle(sim: Sim) {
+    supervisor_graph! {
+        node PROVIDER = Terminate, task: provide, provides: [HANDLE];
+        node CONSUMER = Pause, task: consume, resources: [HANDLE: shared u32];
+    }
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    static USED: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+    async fn provide(node: &'static TaskNode) {
+        HANDLE.provide(RUNS.fetch_add(1, Relaxed) + 1);
+        node.wait_shutdown().await;
+    }
+    async fn consume(node: &'static TaskNode, handle: u32) {
+        loop {
+            USED.lock().unwrap().push(handle);
+            node.ack_dropped();
+            node.wait_resume().await;
+        }
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.restart(&PROVIDER).await;
+    supervisor.restart(&CONSUMER).await;
+    assert_eq!(*USED.lock().unwrap(), [1, 2]);
+}
