@@ -21,7 +21,7 @@ const PASSED: &str = "\u{1}chancery-sim: passed\n";
 /// All that follows it is the panic message.
 const PANICKED: &str = "\u{1}chancery-sim: panicked\n";
 
-enum Verdict {
+pub(crate) enum Verdict {
     Passed,
     Panicked(String),
 }
@@ -34,10 +34,13 @@ where
 {
     let name: &str = path.split_once("::").map_or(path, |(_, name)| name);
     let test = move || {
-        let status: ExitCode = run(body).report();
-        assert!(status == ExitCode::SUCCESS, "the test returned an error");
+        // Inside the simulation, so that an error gets the same report as a panic.
+        run(async move |sim| {
+            let status: ExitCode = body(sim).await.report();
+            assert!(status == ExitCode::SUCCESS, "the test returned an error");
+        });
     };
-    if env::var_os(CHILD_VARIABLE).is_some_and(|wanted| wanted == name) {
+    if is_child_for(name) {
         report_to_parent(test);
     }
     let verdict: Result<Verdict, String> = seed::from_environment().and_then(|_| {
@@ -45,7 +48,7 @@ where
             test();
             return Ok(Verdict::Passed);
         }
-        run_in_child(name)
+        run_in_child(name, None)
     });
     match verdict {
         Ok(Verdict::Passed) => {}
@@ -57,6 +60,10 @@ where
     }
 }
 
+pub(crate) fn is_child_for(name: &str) -> bool {
+    env::var_os(CHILD_VARIABLE).is_some_and(|wanted| wanted == name)
+}
+
 /// The variable alone is not proof, as any process that a nextest test starts inherits it.
 fn has_own_process(name: &str) -> bool {
     let has_argument = |wanted: &str| env::args_os().any(|argument| argument == wanted);
@@ -65,7 +72,7 @@ fn has_own_process(name: &str) -> bool {
         && has_argument(name)
 }
 
-fn report_to_parent(test: impl FnOnce() + std::panic::UnwindSafe) -> ! {
+pub(crate) fn report_to_parent(test: impl FnOnce() + std::panic::UnwindSafe) -> ! {
     print!("{BEGAN}");
     match catch_unwind(test) {
         Ok(()) => print!("{PASSED}"),
@@ -82,8 +89,9 @@ fn panic_message(panic: &(dyn Any + Send)) -> &str {
         .unwrap_or("a panic that carries no text")
 }
 
-fn run_in_child(name: &str) -> Result<Verdict, String> {
-    let (verdict, status) = spawn_and_relay(name)
+/// `seed` replaces any in the environment.
+pub(crate) fn run_in_child(name: &str, seed: Option<u64>) -> Result<Verdict, String> {
+    let (verdict, status) = spawn_and_relay(name, seed)
         .map_err(|error| format!("cannot run `{name}` in a process of its own: {error}"))?;
     match verdict {
         Ok(verdict) if status.success() => Ok(verdict),
@@ -94,12 +102,16 @@ fn run_in_child(name: &str) -> Result<Verdict, String> {
     }
 }
 
-fn spawn_and_relay(name: &str) -> io::Result<(Result<Verdict, &'static str>, ExitStatus)> {
+fn spawn_and_relay(
+    name: &str,
+    seed: Option<u64>,
+) -> io::Result<(Result<Verdict, &'static str>, ExitStatus)> {
     // One pipe for both streams keeps them in order.
     let (reader, writer) = io::pipe()?;
     let mut child: Child = Command::new(env::current_exe()?)
         .args([name, "--exact", "--include-ignored", "--nocapture"])
         .env(CHILD_VARIABLE, name)
+        .envs(seed.map(|seed| (seed::SEED_VARIABLE, seed.to_string())))
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;

@@ -22,16 +22,21 @@
 mod clock;
 mod cpu;
 mod critical;
+mod events;
 mod executor;
+mod explore;
 mod isolation;
 mod limits;
 mod machine;
+mod promises;
 mod run;
 mod scheduler;
 mod seed;
 mod settle;
 mod sim;
+mod tamper;
 mod task;
+mod watch;
 
 /// The function takes a [`Sim`] and runs as a task on the main executor. It may return a `Result`.
 /// `#[should_panic]` and `#[ignore]` work as usual.
@@ -49,11 +54,14 @@ mod task;
 /// ```
 pub use chancery_macros::sim_test as test;
 pub use critical::in_critical_section;
+pub use events::{Events, Record};
 pub use executor::Executor;
+pub use explore::explore;
 #[doc(hidden)]
 pub use isolation::run_test as __run_test;
 pub use run::run;
 pub use sim::{Sim, burn, current_core};
+pub use tamper::INJECTED_ERROR;
 pub use task::JoinHandle;
 
 #[cfg(doctest)]

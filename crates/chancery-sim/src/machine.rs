@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Waker;
 
 use crate::clock::Timers;
+use crate::explore::Explorer;
 use crate::limits::Limits;
 use crate::scheduler::Scheduler;
 use crate::seed::Dice;
 use crate::settle::IdleWaiters;
+use crate::watch::Watch;
 
 thread_local! {
     static MACHINE: Cell<Option<&'static Machine>> = const { Cell::new(None) };
@@ -23,6 +25,8 @@ pub(crate) struct Machine {
     pub(crate) idle_waiters: IdleWaiters,
     pub(crate) limits: Limits,
     pub(crate) dice: Dice,
+    pub(crate) watch: Watch,
+    pub(crate) explorer: Explorer,
     pub(crate) failure_notes: RefCell<Vec<FailureNote>>,
 }
 
@@ -42,9 +46,12 @@ impl Machine {
             idle_waiters: IdleWaiters::default(),
             limits: Limits::new(),
             dice: Dice::default(),
+            watch: Watch::default(),
+            explorer: Explorer::default(),
             failure_notes: RefCell::default(),
         }));
         MACHINE.set(Some(machine));
+        Watch::install();
         machine
     }
 

@@ -10,9 +10,9 @@ use crate::clock::now;
 use crate::executor::Executor;
 use crate::limits::readable;
 use crate::machine::Machine;
-use crate::seed;
 use crate::sim::Sim;
 use crate::task::JoinHandle;
+use crate::{promises, seed};
 
 /// Runs `body` as a task on the main executor, in virtual time, and returns its output.
 ///
@@ -82,6 +82,9 @@ fn run_to_end<T>(machine: &Machine, body: &JoinHandle<T>) -> T {
 /// What happens when no core can go on at this instant.
 fn await_next_event(machine: &Machine) {
     let burn_end: Option<Instant> = machine.scheduler.next_burn_end();
+    if burn_end.is_none() && machine.watch.checks_promises.get() {
+        promises::check_status(&machine.watch);
+    }
     // A burning core is not idle, so those who wait for idleness come after it.
     if burn_end.is_none()
         && let Some(waker) = machine.idle_waiters.release_one(now())
@@ -93,7 +96,16 @@ fn await_next_event(machine: &Machine) {
     let Some(earliest) = timer.into_iter().chain(other).min() else {
         panic!("deadlock: the body has not finished, no task can run and no timer is set");
     };
-    machine.advance_to(earliest);
+    match machine
+        .explorer
+        .plan_fault(earliest.saturating_duration_since(now()))
+    {
+        Some(delay) => {
+            machine.advance_to(now() + delay);
+            machine.explorer.inject_fault(machine);
+        }
+        None => machine.advance_to(earliest),
+    }
 }
 
 fn report_failure(machine: &Machine) {
@@ -106,6 +118,7 @@ fn report_failure(machine: &Machine) {
         readable(now() - Instant::MIN),
         machine.scheduler.polls()
     );
+    eprint!("{}", machine.watch.report());
     for note in machine.failure_notes.take() {
         eprintln!("{}", note());
     }

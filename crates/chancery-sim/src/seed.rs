@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use oorandom::Rand32;
 
-const SEED_VARIABLE: &str = "CHANCERY_SEED";
+pub(crate) const SEED_VARIABLE: &str = "CHANCERY_SEED";
 
 pub(crate) fn from_environment() -> Result<Option<u64>, String> {
     let Some(text) = std::env::var_os(SEED_VARIABLE) else {
