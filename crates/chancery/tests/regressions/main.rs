@@ -1,5 +1,6 @@
 //! Faults that random histories and the soak have found, each reduced to one deterministic case.
 
+mod calls;
 mod order;
 mod pools;
 mod providers;

@@ -1,0 +1,64 @@
+use chancery::{State, Supervisor, TaskNode, supervisor_graph};
+use chancery_sim::Sim;
+use embassy_time::Timer;
+
+use crate::support::serve;
+
+#[chancery_sim::test]
+async fn starting_a_run_once_node_on_an_on_demand_one_succeeds(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node SEND = Terminate, deps: [RADIO], task: send;
+    }
+    async fn send(_: &'static TaskNode) {}
+
+    let result = Supervisor::new(&GRAPH)
+        .try_start_node(&SEND, sim.spawner())
+        .await;
+    assert_eq!((result, SEND.status().state), (Ok(()), State::Finished));
+}
+
+#[chancery_sim::test]
+async fn a_leased_node_that_is_down_during_a_sleep_says_why(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node APP = Terminate, deps: [RADIO], task: serve;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    let _lease = RADIO.acquire().await.unwrap();
+    supervisor.teardown().await;
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    supervisor.stop_node(&APP).await;
+    sim.settle().await;
+    assert_eq!(RADIO.status().state, State::Stopped);
+    assert_ne!(RADIO.status().reason, None);
+}
+
+#[chancery_sim::test]
+async fn callers_on_two_cores_do_not_keep_waking_each_other(sim: Sim) {
+    supervisor_graph! { node SLOW = Terminate, task: stop_slowly; }
+    async fn stop_slowly(node: &'static TaskNode) {
+        node.wait_shutdown().await;
+        Timer::after_secs(1).await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    for seed in 0..20 {
+        sim.shuffle(seed);
+        supervisor.start(sim.spawner()).await.unwrap();
+        let before: u64 = sim.polls();
+        for executor in [sim.tier(1), sim.core(), sim.core().tier(1), sim.nth_core(0)] {
+            executor.spawn(supervisor.teardown());
+            executor.spawn(supervisor.teardown());
+        }
+        sim.settle().await;
+        let polls: u64 = sim.polls() - before;
+        assert!(
+            polls < 200,
+            "eight callers took {polls} passes, with seed {seed}"
+        );
+        supervisor.teardown().await;
+    }
+}
