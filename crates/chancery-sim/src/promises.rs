@@ -1,7 +1,7 @@
 //! The promises that can be checked for any graph: its events against what its shells really hold.
 
 use chancery::test_hooks::is_aloof;
-use chancery::{Event, State, TaskNode};
+use chancery::{Event, Mode, State, TaskNode};
 
 use crate::watch::{Watch, Watched};
 
@@ -40,7 +40,7 @@ pub(crate) fn check_event(watch: &Watch, event: Event) {
                         last_state(watch, other.node),
                         State::Paused | State::Finished
                     )
-                    && !(other.node.mode == chancery::Mode::Pause && !other.node.is_running())
+                    && (other.node.mode != Mode::Pause || other.node.is_running())
             };
             if let Some(user) = watch.nodes().into_iter().find(is_user) {
                 panic!("broken promise: {name} went down before {}", user.node.name);
