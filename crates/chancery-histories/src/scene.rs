@@ -62,6 +62,8 @@ pub struct Record {
     pub heard_stop_at: Cell<Option<Instant>>,
     pub hung_at: Cell<Option<Instant>>,
     pub keeps_beating: Cell<bool>,
+    /// It is up and waits for a job, a poke or a stop.
+    pub is_idle: Cell<bool>,
     /// An error that no audit has found in its status yet.
     pub unseen_error: Cell<Option<u8>>,
     pub misdeeds: Misdeeds,

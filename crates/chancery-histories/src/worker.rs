@@ -263,7 +263,10 @@ impl Worker {
     async fn serve(&mut self) -> Ending {
         loop {
             let poked = self.until(|| self.record.poke.take());
-            match select3(self.next_job(), poked, self.satisfy_watchdog()).await {
+            self.record.is_idle.set(true);
+            let news = select3(self.next_job(), poked, self.satisfy_watchdog()).await;
+            self.record.is_idle.set(false);
+            match news {
                 Either3::First(None) => return Ending::Asked,
                 Either3::First(Some(job)) => {
                     self.say("takes a job");
@@ -395,6 +398,7 @@ impl Worker {
             self.record.unseen_error.set(Some(code));
         }
         self.record.is_up.set(false);
+        self.record.is_idle.set(false);
         self.record.hung_at.set(None);
         self.record.life.set(Life::Gone);
         if self.shape.body == Body::Spawn {

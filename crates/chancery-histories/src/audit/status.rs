@@ -149,6 +149,12 @@ fn check_slots(scene: &Scene, index: usize, status: Status) -> Verdict {
     let is_back: bool = fittings
         .token
         .is_none_or(|slot| slot.is_filled() == is_gone);
+    let has_backlog: bool = fittings.jobs.is_some_and(|jobs| !jobs.is_empty());
+    let is_idle: bool = scene.records[index].is_idle.get();
+    require(
+        !(has_backlog && is_idle),
+        "P4: a member sleeps while a job waits",
+    )?;
     require(is_back, "P4: a loan is not where it should be")?;
     if !matches!(
         status.state,
