@@ -62,3 +62,20 @@ async fn callers_on_two_cores_do_not_keep_waking_each_other(sim: Sim) {
         supervisor.teardown().await;
     }
 }
+
+#[chancery_sim::test]
+async fn a_stop_is_not_held_up_by_a_follower_that_a_lingering_node_keeps(sim: Sim) {
+    supervisor_graph! {
+        node LOG = Terminate, task: serve;
+        node BUS = OnDemand, after: [LOG], task: serve;
+        node RADIO = OnDemand, deps: [BUS], task: serve, linger: 30s;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    drop(RADIO.acquire().await.unwrap());
+    sim.settle().await;
+    supervisor.try_stop_node(&LOG).await.unwrap();
+    assert_eq!(LOG.status().state, State::Stopped);
+    assert_eq!(RADIO.status().state, State::Running);
+}
