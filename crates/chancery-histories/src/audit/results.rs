@@ -115,9 +115,10 @@ pub fn check_delivery(scene: &Scene, request: (usize, bool)) {
     let mut waiting = scene.undelivered.borrow_mut();
     let position: Option<usize> = waiting.iter().position(|&other| other == request);
     let position: usize = position.expect("P4: a control request came that nobody made");
-    // Only a newer request of its kind excuses one from coming first.
+    // Requests of one kind merge, so one is excused by a newer one, or by one that has just come.
     for older in 0..position {
-        let is_replaced: bool = waiting[older + 1..].contains(&waiting[older]);
+        let is_replaced: bool = waiting[older + 1..].contains(&waiting[older])
+            || scene.last_delivered.borrow().contains(&waiting[older]);
         assert!(
             is_replaced,
             "P4: request {request:?} came before {:?}",
