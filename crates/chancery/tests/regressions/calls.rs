@@ -79,3 +79,32 @@ async fn a_stop_is_not_held_up_by_a_follower_that_a_lingering_node_keeps(sim: Si
     assert_eq!(LOG.status().state, State::Stopped);
     assert_eq!(RADIO.status().state, State::Running);
 }
+
+#[chancery_sim::test]
+async fn start_node_wants_a_dependency_whether_or_not_it_is_up_already(sim: Sim) {
+    supervisor_graph! {
+        node LOG = Terminate, task: serve;
+        node BUS = Terminate, task: serve;
+        node RADIO = OnDemand, deps: [BUS], task: serve;
+        node APP = Terminate, deps: [BUS], task: serve;
+        profile NIGHT = [LOG];
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.attach(sim.spawner());
+    let mut states: Vec<State> = Vec::new();
+    for is_leased in [false, true] {
+        supervisor.enter(&NIGHT).await;
+        let mut lease = None;
+        if is_leased {
+            lease = RADIO.acquire().await.ok();
+        }
+        sim.settle().await;
+        supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+        drop(lease);
+        supervisor.stop_node(&APP).await;
+        sim.settle().await;
+        states.push(BUS.status().state);
+    }
+    assert_eq!(states, [State::Running; 2]);
+}
