@@ -20,6 +20,10 @@ async fn beat(node: &'static TaskNode) {
     while node.until_shutdown(Timer::after_secs(1)).await.is_some() {
         node.beat();
     }
+    // Long enough for a wrong order to show.
+    if node == &APP {
+        Timer::after_millis(10).await;
+    }
 }
 
 async fn start(sim: Sim) {
@@ -58,7 +62,7 @@ async fn a_node_that_ignores_a_stop_is_stuck_until_healed(sim: Sim) {
     start(sim).await;
     assert_eq!(SUPERVISOR.try_teardown().await.unwrap_err().node, &APP);
     sim.heal(&APP);
-    sim.settle().await;
+    sim.advance(Duration::from_secs(1)).await;
     assert_eq!(
         sim.events().states_of(&APP),
         [Starting, Running, Stopping, Stuck, Stopped]

@@ -6,7 +6,7 @@ use embassy_time::Instant;
 use super::faults::check_earned;
 use crate::counts::{Counter, count};
 use crate::scene::{Life, Record, Scene, millis};
-use crate::shape::{Millis, Node, WATCHDOG};
+use crate::shape::{Body, Millis, Node, WATCHDOG};
 
 /// For slow drops, and for the rounding of a coarse clock.
 const SLACK: Millis = 50;
@@ -65,21 +65,14 @@ fn check_state(scene: &Scene, index: usize, status: Status) -> Verdict {
         }
         State::Starting => is_active && !record.has_come_up.get(),
         State::Stuck => is_active,
-        // A node that has failed is stopping until its dependents are down.
-        State::Stopping => {
-            is_active
-                || super::order::dependent_still_up(scene, index).is_some()
-                || scene.shape.nodes.iter().any(|node| {
-                    !node.after.is_empty() || node.member.is_some() || node.takes_leases()
-                })
-        }
+        // A node that has failed is stopping until those that go before it are down.
+        State::Stopping => is_active || waits_for_another(scene, index),
         State::Paused => life == Life::Paused,
         State::Finished => !is_active && record.ended_by_itself.get(),
         // A spawned task cannot be dropped, so it may be left parked.
         _ => {
             life == Life::Gone
-                || life == Life::Paused
-                    && scene.shape.nodes[index].body == crate::shape::Body::Spawn
+                || life == Life::Paused && scene.shape.nodes[index].body == Body::Spawn
         }
     };
     require(fits, "P10: the state is untrue")?;
@@ -89,12 +82,38 @@ fn check_state(scene: &Scene, index: usize, status: Status) -> Verdict {
     )
 }
 
+/// Dependents, followers and the holders of leases go down first, and each may have its own.
+fn waits_for_another(scene: &Scene, index: usize) -> bool {
+    let is_active = |other: usize| scene.records[other].life.get() == Life::Active;
+    let mut before: Vec<bool> = vec![false; scene.records.len()];
+    before[index] = true;
+    for (other, node) in scene.shape.nodes.iter().enumerate().skip(index + 1) {
+        before[other] = node
+            .deps
+            .iter()
+            .chain(&node.after)
+            .any(|&earlier| before[earlier]);
+    }
+    let is_leased: bool = scene
+        .indices()
+        .any(|other| before[other] && scene.records[other].leases.get() > 0);
+    scene
+        .indices()
+        .any(|other| is_active(other) && (before[other] || is_leased))
+}
+
 fn check_reason(scene: &Scene, index: usize, status: Status) -> Verdict {
     let node: &Node = &scene.shape.nodes[index];
     let fits: bool = match status.reason {
         None if status.state == State::Running => scene.records[index].is_up.get(),
         None => false,
         Some(Reason::Disabled) => scene.node(index).is_disabled(),
+        // A pool takes back the wish for a spare member as it sees fit.
+        Some(Reason::Asleep) if node.is_spare() => scene
+            .intents
+            .borrow()
+            .iter()
+            .any(|intent| !intent.awake || !intent.allows(index)),
         Some(Reason::Asleep | Reason::StoppedOnRequest) => scene
             .intents
             .borrow()
