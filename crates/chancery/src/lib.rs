@@ -59,6 +59,8 @@ mod exit;
 mod fault;
 mod graph;
 mod handle;
+#[doc(hidden)]
+mod inspect;
 mod lease;
 mod link;
 mod lock;
@@ -135,6 +137,11 @@ pub mod __private {
     pub use crate::reconciler::{FatalFault, Reconciler};
     pub use crate::shell::shell;
     pub use crate::slot::{Loan, SlotState};
+
+    /// What `cargo chancery` needs.
+    pub mod inspect {
+        pub use crate::inspect::*;
+    }
 
     /// The traits whose methods a [`Probe`] chooses between.
     pub mod probe {

@@ -11,7 +11,7 @@ pub struct SlotState {
     watcher: Guarded<&'static SlotPlan>,
     /// Counts the values provided, skipping 0. Written in critical sections, like `filled`.
     version: Half,
-    filled: Byte<bool>,
+    pub(crate) filled: Byte<bool>,
 }
 
 impl SlotState {
@@ -94,7 +94,7 @@ pub trait ResourceGate {
 /// # }) }
 /// ```
 pub struct ResourceSlot<T> {
-    state: SlotState,
+    pub(crate) state: SlotState,
     value: Guarded<T>,
 }
 

@@ -30,7 +30,7 @@ use crate::slot::SlotState;
 /// # }) }
 /// ```
 pub struct SpawnerSlot {
-    state: SlotState,
+    pub(crate) state: SlotState,
     spawner: Guarded<SendSpawner>,
     /// The hardware watchdog's probe has run there.
     pub(crate) answered: Byte<bool>,

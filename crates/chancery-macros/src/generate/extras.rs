@@ -1,7 +1,7 @@
 //! The tables that only some graphs need: slots, records, hooks and the crash record.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
@@ -54,10 +54,12 @@ pub(super) fn extras(layout: &Layout<'_>) -> TokenStream {
             layout.record_count(),
         ),
     ] {
+        // `cargo chancery` tells them apart by name.
+        let name = format_ident!("__{}", field.to_string().to_uppercase());
         fields.extend(needed.then(|| {
             quote! {#field: {
-                static __RECORDS: [__chancery::#ty; #count] = [const { __chancery::#ty::new() }; #count];
-                &__RECORDS
+                static #name: [__chancery::#ty; #count] = [const { __chancery::#ty::new() }; #count];
+                &#name
             }}
         }));
     }

@@ -6,6 +6,7 @@
 mod clauses;
 mod extras;
 mod layout;
+mod metadata;
 mod plan;
 mod quantity;
 mod spawn;

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::clauses::{self, pool_state_name};
 use super::layout::{Layout, Row, number, numbers, place};
-use super::{extras, quantity, spawn, traits};
+use super::{extras, metadata, quantity, spawn, traits};
 
 pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
     let krate = &layout.graph.krate;
@@ -31,6 +31,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
         extras::items(layout),
         extras::extras(layout),
     );
+    let metadata = metadata::describe(layout);
     let read_crash_record = layout
         .graph
         .crash_record
@@ -52,6 +53,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
             #items
             #exit_type_helpers
             #(#shells)*
+            #metadata
 
             #[__chancery::embassy_executor::task(embassy_executor = __chancery::embassy_executor)]
             fn __reconciler(

@@ -20,12 +20,12 @@ impl Ending {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Header {
+pub(crate) struct Header {
     pub(super) ending: u8,
     pub(super) id: u8,
     pub(super) error_code: u8,
     /// Pairs of a node and its resets, in no order. An unused pair has no resets.
-    pub(super) strikes: [[u8; 2]; 4],
+    pub(crate) strikes: [[u8; 2]; 4],
 }
 
 impl Header {

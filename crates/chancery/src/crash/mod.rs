@@ -9,7 +9,8 @@ mod store;
 
 use core::sync::atomic::AtomicUsize;
 
-use self::header::{CRC, Ending, HEADER_WORDS, Header};
+pub(crate) use self::header::Header;
+use self::header::{CRC, Ending, HEADER_WORDS};
 pub(crate) use self::polls::{enter_poll, leave_poll};
 pub use self::report::{Crash, CrashCause};
 pub use self::store::CrashStore;
@@ -26,7 +27,7 @@ const QUARANTINE_AT: u8 = 3;
 #[doc(hidden)]
 pub struct CrashState {
     /// What this boot found, with the last reset counted. `None` until it has looked.
-    found: Guarded<Header>,
+    pub(crate) found: Guarded<Header>,
     /// The first ending of this run is the cause, and what follows from it is not.
     ended: Byte<bool>,
 }

@@ -43,6 +43,12 @@ pub(crate) struct NodeTrace {
 }
 
 impl NodeTrace {
+    /// The offsets of its ticks in polls and of its longest poll, for `cargo chancery`.
+    pub(crate) const TICKS_AT: [usize; 2] = [
+        core::mem::offset_of!(Self, polls) + core::mem::offset_of!(Polls, ticks),
+        core::mem::offset_of!(Self, max_poll_ticks),
+    ];
+
     pub(crate) const fn new() -> Self {
         Self {
             task: Word::new(),
