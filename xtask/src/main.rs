@@ -9,6 +9,7 @@ mod gateway;
 mod lint;
 mod qemu;
 mod tally;
+mod tool;
 mod verify;
 
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     Lint,
     /// Builds the firmware tests and runs them on QEMU.
     Qemu(qemu::Options),
+    /// Tests `cargo chancery` on Arm and RISC-V files, and on firmware that runs on QEMU.
+    Tool,
     /// Checks the promises, and prints what each check covered.
     Verify(verify::Options),
 }
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Gateway(command) => gateway::run(&command),
         Command::Lint => lint::run(),
         Command::Qemu(options) => qemu::run(&options),
+        Command::Tool => tool::run(),
         Command::Verify(options) => verify::run(&options),
     };
     match result {

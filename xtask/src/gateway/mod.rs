@@ -7,7 +7,8 @@ pub mod demo;
 mod device;
 mod figures;
 mod image;
-mod process;
+pub mod inspected;
+pub mod process;
 mod scenario;
 mod secrets;
 
