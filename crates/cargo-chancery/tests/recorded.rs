@@ -8,7 +8,7 @@ chancery::supervisor_graph! {
     node POWER = Terminate, task: slow(5, 1), reports_ready;
     node LOG = Terminate, deps: [POWER], task: slow(40, 200), reports_ready;
     node RADIO = Terminate, deps: [POWER], task: slow(300, 20), reports_ready;
-    node APP = Terminate, deps: [LOG, RADIO], task: slow(10, 30), reports_ready;
+    node APP = Terminate, deps: [LOG], after: [RADIO], task: slow(10, 30), reports_ready;
 }
 
 async fn slow(node: &'static TaskNode, up_ms: u64, down_ms: u64) {

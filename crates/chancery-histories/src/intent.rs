@@ -80,8 +80,12 @@ impl Intent {
 
     fn bring_up(&mut self, shape: &Shape, reaches: impl Fn(usize) -> bool) {
         self.awake = true;
+        let after_profile: bool = std::mem::take(&mut self.in_profile);
         for node in 0..self.wishes.len() {
             if reaches(node) || declared_wish(shape, node) == Wish::IfNeeded {
+                if after_profile && shape.nodes[node].member.is_none() {
+                    self.wake(node, declared_wish(shape, node));
+                }
                 self.wake_as_declared(shape, node);
             }
         }
@@ -89,12 +93,14 @@ impl Intent {
 
     fn tear_down(&mut self) {
         self.awake = false;
+        self.in_profile = false;
         let unasked = self.wishes.iter_mut().filter(|wish| **wish != Wish::AtWake);
         unasked.for_each(|wish| *wish = Wish::Asleep);
     }
 
     fn enter(&mut self, shape: &Shape, named: &[usize]) {
         self.awake = true;
+        self.in_profile = true;
         let needed: Vec<bool> = with_dependencies(shape, named);
         for (node, is_needed) in needed.into_iter().enumerate() {
             if is_needed && shape.nodes[node].member.is_some() {

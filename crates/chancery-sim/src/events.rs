@@ -125,8 +125,12 @@ impl Sim {
     /// ```
     pub fn save_events(self, path: impl AsRef<Path>) -> io::Result<()> {
         let node = |watched: &Watched| -> Value {
-            let deps = watched.declared.dependencies.iter().map(|node| node.name);
-            json!({ "name": watched.node.name, "deps": deps.collect::<Vec<&str>>() })
+            let names = |nodes: &[&TaskNode]| Value::from_iter(nodes.iter().map(|node| node.name));
+            json!({
+                "name": watched.node.name,
+                "deps": names(&watched.declared.dependencies),
+                "after": names(&watched.declared.follows),
+            })
         };
         let event = |record: &Record| -> Value {
             json!({

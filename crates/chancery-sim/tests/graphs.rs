@@ -96,7 +96,7 @@ async fn saved_events_have_the_timelines_format(sim: Sim) {
     assert_eq!(file["format"], 1);
     assert!(has(
         "nodes",
-        serde_json::json!({"name": "app", "deps": ["net"]})
+        serde_json::json!({"name": "app", "deps": ["net"], "after": []})
     ));
     let fault = serde_json::json!(
         {"at_us": 123, "node": "net", "state": "stopping", "fault": "returned error 255"}

@@ -1,8 +1,11 @@
 //! Introducing the tasks that a graph spawns to their nodes.
 
+use core::task::Poll;
+
 use embassy_executor::{SpawnError, SpawnToken, Spawner};
 
 use crate::TaskNode;
+use crate::link::Report;
 
 /// A shell introduces itself in its first poll, so only tracing and names need its token.
 #[inline(always)]
@@ -32,4 +35,24 @@ pub fn spawn<S>(
     spawner: Spawner,
 ) -> Result<(), SpawnError> {
     token.map(|token| spawner.spawn(token))
+}
+
+/// The body of a task that follows a `spawn:` task onto its executor, and reports it up once that
+/// has had a pass.
+pub async fn report_first_pass(node: &TaskNode) {
+    let mut first = true;
+    core::future::poll_fn(|context| {
+        if !core::mem::take(&mut first) {
+            return Poll::Ready(());
+        }
+        // One pass polls in reverse order, so the task may not have been polled yet.
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+    report_up(node);
+}
+
+pub fn report_up(node: &TaskNode) {
+    node.advance(Report::Begun, Report::Up);
 }

@@ -6,7 +6,8 @@ use core::task::{Context, Poll, Waker};
 use crate::TaskNode;
 use crate::engine::{Blame, NodeSet, Outcome, Phase, Sweep, Verb};
 use crate::fault::FaultCode;
-use crate::plan::{Goal, GraphFlags, GraphNotes, Plan};
+use crate::handle::Flags;
+use crate::plan::{Goal, GraphFlags, GraphNotes, Plan, SlotPlan};
 use crate::protocol::task_id;
 
 /// What a call asks of the graph. Both methods run under the lock.
@@ -19,6 +20,11 @@ pub(crate) trait Request: Unpin {
     /// `caller` is the id of the task that asks. An error ends the call at once.
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame>;
     fn outcome(&self, plan: &'static Plan) -> Outcome;
+
+    /// Whether it waits for this node to come up.
+    fn awaits(&self, _id: u8) -> bool {
+        true
+    }
 }
 
 pub(crate) struct Call<R> {
@@ -31,6 +37,8 @@ struct Waiter {
     plan: &'static Plan,
     /// Its intent is recorded, and it is counted among the graph's calls.
     waiting: bool,
+    /// The round of the callers' seat at which it last looked.
+    seen: u16,
 }
 
 impl<R: Request> Call<R> {
@@ -40,6 +48,7 @@ impl<R: Request> Call<R> {
             waiter: Waiter {
                 plan,
                 waiting: false,
+                seen: 0,
             },
             request,
         }
@@ -58,9 +67,64 @@ impl<R: Request> Call<R> {
     #[inline(never)]
     pub(crate) fn poll_outcome(&mut self, waker: &Waker) -> Outcome {
         let plan = self.waiter.plan;
-        let Some(lock) = plan.lock_or_wait(waker) else {
-            return Poll::Pending;
-        };
+        let callers = &plan.shared.callers;
+        let mut seated = false;
+        loop {
+            // With no news it leaves the lock alone: calls on two cores that took it just to look
+            // would keep waking each other.
+            if !self.waiter.waiting || self.waiter.seen != callers.round() {
+                if let Some(lock) = plan.try_lock(GraphFlags::CALL_CONTENDS.when(seated)) {
+                    let outcome = self.look(waker);
+                    lock.release(GraphFlags::empty());
+                    if outcome.is_ready() {
+                        return outcome;
+                    }
+                } else if seated {
+                    break;
+                }
+            } else if seated {
+                break;
+            }
+            // News may have come before it sat down, so it goes round once more.
+            match R::WATCHES {
+                true => callers.share(),
+                false => callers.register(waker),
+            }
+            seated = true;
+        }
+        self.check_caller(waker)
+    }
+
+    /// Ends the call of a node that would be waiting for itself.
+    #[inline(always)]
+    fn check_caller(&self, waker: &Waker) -> Outcome {
+        let plan = self.waiter.plan;
+        // Such a node is on its way up or down, so a graph where nothing moves has none.
+        if self.waiter.waiting
+            && plan.shared.in_transit.get() != 0
+            && let Some(caller) = plan
+                .caller(task_id(waker))
+                .filter(|caller| !caller.is_aloof())
+        {
+            let slow = caller.flagged(Flags::NOT_READY)
+                || SlotPlan::first_empty(caller.wiring().provides).is_some();
+            match caller.phase() {
+                Phase::Stopping => {
+                    return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
+                }
+                Phase::Starting if slow && self.request.awaits(caller.id) => {
+                    return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STARTING)));
+                }
+                _ => {}
+            }
+        }
+        Poll::Pending
+    }
+
+    /// Under the lock: records the intent the first time, and sees whether the call is over.
+    #[inline(always)]
+    fn look(&mut self, waker: &Waker) -> Outcome {
+        let plan = self.waiter.plan;
         let first = !self.waiter.waiting;
         let mut outcome = Poll::Pending;
         if first {
@@ -72,6 +136,7 @@ impl<R: Request> Call<R> {
                 outcome = Poll::Ready(Err(blame));
             }
         }
+        self.waiter.seen = plan.shared.callers.round();
         if outcome.is_pending() {
             outcome = match plan.shared.flags.get().contains(GraphFlags::ATTACHED) {
                 true => self.request.outcome(plan),
@@ -79,21 +144,11 @@ impl<R: Request> Call<R> {
                 false => Poll::Ready(Ok(())),
             };
         }
-        if outcome.is_pending() {
-            outcome = self.waiter.check_caller(waker);
+        if R::EAGER && outcome.is_pending() {
+            plan.shared
+                .flags
+                .modify(GraphFlags::empty(), GraphFlags::EAGER_CALL);
         }
-        if outcome.is_pending() {
-            match R::WATCHES {
-                true => plan.shared.callers.share(),
-                false => plan.shared.callers.register(waker),
-            }
-            if R::EAGER {
-                plan.shared
-                    .flags
-                    .modify(GraphFlags::empty(), GraphFlags::EAGER_CALL);
-            }
-        }
-        lock.release(GraphFlags::empty());
         outcome
     }
 }
@@ -118,21 +173,6 @@ impl Waiter {
             calls.add(change);
             before
         })
-    }
-
-    /// Ends the call of a node that has been asked to stop, which would wait for itself.
-    #[inline]
-    fn check_caller(&self, waker: &Waker) -> Outcome {
-        let plan = self.plan;
-        // A node cannot be stopping in a graph where nothing moves.
-        if plan.shared.in_transit.get() != 0
-            && let Some(caller) = plan.caller(task_id(waker))
-            && caller.phase() == Phase::Stopping
-            && !caller.is_aloof()
-        {
-            return Poll::Ready(Err(caller.blame(FaultCode::CALLER_STOPPING)));
-        }
-        Poll::Pending
     }
 }
 
@@ -203,6 +243,10 @@ impl Request for NodeRequest {
     #[inline(always)]
     fn outcome(&self, plan: &'static Plan) -> Outcome {
         plan.request_outcome(self.verb, self.id, &self.affected)
+    }
+
+    fn awaits(&self, id: u8) -> bool {
+        !self.verb.stops() && self.affected.contains(id)
     }
 }
 

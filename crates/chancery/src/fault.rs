@@ -69,6 +69,9 @@ pub enum Cause {
     /// The call came from this node, which has been asked to stop. What the call asked for still
     /// happens. Never fatal.
     CallerStopping,
+    /// The call came from this node, which is not up yet and which the call would wait for. What
+    /// the call asked for still happens. Never fatal.
+    CallerStarting,
 }
 
 impl Cause {
@@ -91,6 +94,7 @@ impl Cause {
             Self::Asleep => return "torn down".into(),
             Self::Stopped => return "stopped on request".into(),
             Self::Overtaken => return "overtaken by a newer call".into(),
+            Self::CallerStarting => return "not up yet during its own call".into(),
             Self::CallerStopping => return "asked to stop during its own call".into(),
         };
         Sentence::new(before, word, after)
@@ -125,6 +129,7 @@ impl FaultCode {
     pub(crate) const STOPPED: Self = Self(12);
     pub(crate) const OVERTAKEN: Self = Self(13);
     pub(crate) const CALLER_STOPPING: Self = Self(14);
+    pub(crate) const CALLER_STARTING: Self = Self(15);
 
     // The macro allows a node 64 resources and 64 provided slots, so the position fits.
     const EMPTY_GATE: u8 = 64;
@@ -145,7 +150,10 @@ impl FaultCode {
     /// Whether the call merely gave way, which the plain form of a call does not report.
     #[inline(always)]
     pub(crate) fn is_benign(self) -> bool {
-        self == Self::OVERTAKEN || self == Self::CALLER_STOPPING
+        matches!(
+            self,
+            Self::OVERTAKEN | Self::CALLER_STOPPING | Self::CALLER_STARTING
+        )
     }
 
     pub(crate) fn cause(self, node: &TaskNode, error_code: u8) -> Option<Cause> {
@@ -166,6 +174,7 @@ impl FaultCode {
             Self::STOPPED => Cause::Stopped,
             Self::OVERTAKEN => Cause::Overtaken,
             Self::CALLER_STOPPING => Cause::CallerStopping,
+            Self::CALLER_STARTING => Cause::CallerStarting,
             Self(Self::UNPROVIDED..) => {
                 Cause::NotProvided(slot(node.wiring().provides, Self::UNPROVIDED)?.name)
             }

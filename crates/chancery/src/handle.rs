@@ -63,10 +63,6 @@ pub struct TaskHandle {
 
 impl TaskHandle {
     #[doc(hidden)]
-    #[expect(
-        clippy::new_without_default,
-        reason = "only generated statics make one"
-    )]
     pub const fn new() -> Self {
         Self {
             link: Byte::new(),

@@ -87,6 +87,10 @@ impl Request for Acquire {
         Ok(())
     }
 
+    fn awaits(&self, id: u8) -> bool {
+        id == self.node.id || self.node.spec.dependencies().contains(&id)
+    }
+
     fn outcome(&self, plan: &'static Plan) -> Outcome {
         self.refusal(plan)?;
         let node = self.node;

@@ -12,13 +12,14 @@ use crate::plan::{GraphFlags, Plan};
 pub(crate) struct Lock(&'static Plan);
 
 impl Plan {
+    /// If it is taken, leaves `contender` to say who is to be woken.
     #[inline(never)]
-    pub(crate) fn try_lock(&'static self) -> Option<Lock> {
+    pub(crate) fn try_lock(&'static self, contender: GraphFlags) -> Option<Lock> {
         let flags = &self.shared.flags;
         let before = critical_section::with(|_| {
             let before = flags.get();
             flags.set(match before.contains(GraphFlags::LOCKED) {
-                true => before | GraphFlags::CONTENDED,
+                true => before | contender,
                 false => before.difference(GraphFlags::RESUME_PAUSABLE) | GraphFlags::LOCKED,
             });
             before
@@ -35,9 +36,9 @@ impl Plan {
     /// For a call: takes the lock, or has `waker` woken when it is free.
     #[inline(always)]
     pub(crate) fn lock_or_wait(&'static self, waker: &Waker) -> Option<Lock> {
-        self.try_lock().or_else(|| {
+        self.try_lock(GraphFlags::empty()).or_else(|| {
             self.shared.callers.register(waker);
-            self.try_lock()
+            self.try_lock(GraphFlags::CALL_CONTENDS)
         })
     }
 }
@@ -49,15 +50,17 @@ impl Lock {
         let shared = self.0.shared;
         let has_work = shared.has_work();
         let before = shared.flags.modify(
-            flags | GraphFlags::LOCKED | GraphFlags::CONTENDED,
+            flags
+                | GraphFlags::LOCKED
+                | GraphFlags::CALL_CONTENDS
+                | GraphFlags::RECONCILER_CONTENDS,
             GraphFlags::empty(),
         );
-        let contended = before.contains(GraphFlags::CONTENDED);
-        if has_work || contended {
+        if has_work || before.contains(GraphFlags::RECONCILER_CONTENDS) {
             shared.wake_reconciler();
         }
-        if contended {
-            shared.callers.wake();
+        if before.contains(GraphFlags::CALL_CONTENDS) {
+            shared.callers.nudge();
         }
         before
     }

@@ -141,14 +141,15 @@ impl TaskNode {
 
     #[inline(always)]
     fn poll_shutdown(&self, cycle: &mut u8, waker: &Waker) -> Poll<()> {
-        if self.shutdown_requested() {
+        // Another task may be polled only after the node has stopped and started again.
+        let count = || self.handle.cycle.get() | 0x80;
+        if self.shutdown_requested() || *cycle != 0 && *cycle != count() {
             return Poll::Ready(());
         }
+        let before = count();
         if self.listen(waker) {
-            // Another task may be polled only after the node has stopped and started again.
-            let now = self.handle.cycle.get() | 0x80;
-            let cycled = core::mem::replace(cycle, now) ^ now;
-            if cycled & 0x80 == 0 && cycled != 0 || self.shutdown_requested() {
+            *cycle = before;
+            if self.shutdown_requested() || before != count() {
                 return Poll::Ready(());
             }
         }

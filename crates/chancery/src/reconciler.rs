@@ -65,6 +65,7 @@ fn reconcile<const TRAITS: u32>(
     let shared = plan.shared;
     if timer == TimerUse::FirstPoll {
         timer = TimerUse::Unset;
+        crate::seat::learn_embassy_waker(context.waker());
         #[cfg(feature = "test-hooks")]
         crate::test_hooks::graph_began(plan);
         shared
@@ -77,7 +78,7 @@ fn reconcile<const TRAITS: u32>(
                 .for_each(|slot| slot.state.watch(slot));
         }
     }
-    let Some(lock) = plan.try_lock() else {
+    let Some(lock) = plan.try_lock(GraphFlags::RECONCILER_CONTENDS) else {
         return timer;
     };
     let step = Engine::run(
@@ -88,7 +89,8 @@ fn reconcile<const TRAITS: u32>(
             now: None,
         },
     );
-    let settled = shared.is_settled();
+    // A poll that visited nobody has no news, and waking the calls for it could go on for ever.
+    let settled = step.visited && shared.is_settled();
     let news = if settled || step.arrived {
         GraphFlags::EAGER_CALL
     } else {
@@ -220,7 +222,7 @@ impl Plan {
     }
 }
 
-/// A fatal fault, on its way to the parts of [`Plan::fatal`] that only some graphs have.
+/// A fatal fault, on its way to the steps of ending the firmware that only some graphs have.
 #[derive(Clone, Copy)]
 pub struct FatalFault(&'static Plan, Blame);
 

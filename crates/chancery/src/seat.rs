@@ -5,7 +5,7 @@
 
 use core::task::Waker;
 
-use crate::cell::{Byte, Guarded};
+use crate::cell::{Byte, Guarded, Half, Word};
 use crate::plan::Clock;
 use crate::wake::{now, wake_at};
 
@@ -26,6 +26,8 @@ pub(crate) struct Seat {
     waker: Guarded<Waker>,
     /// Someone waits for this event in a shared seat.
     overflowed: Byte<bool>,
+    /// Counts the wakes. Written in critical sections.
+    round: Half,
 }
 
 impl Seat {
@@ -33,6 +35,7 @@ impl Seat {
         Self {
             waker: Guarded::new(),
             overflowed: Byte::new(),
+            round: Half::new(),
         }
     }
 
@@ -53,6 +56,18 @@ impl Seat {
 
     #[inline(never)]
     pub(crate) fn wake(&self) {
+        critical_section::with(|_| self.round.add(1));
+        self.nudge();
+    }
+
+    #[inline(always)]
+    pub(crate) fn round(&self) -> u16 {
+        critical_section::with(|_| self.round.get())
+    }
+
+    /// Wakes the waiters without saying that their event has happened.
+    #[inline(never)]
+    pub(crate) fn nudge(&self) {
         wake(&self.waker);
         if self.overflowed.modify(true, false) {
             wake_shared();
@@ -63,9 +78,39 @@ impl Seat {
 /// Waits for the next [`wake_shared`].
 #[inline(never)]
 pub(crate) fn register_shared(waker: &Waker) {
-    if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
-        wake_at(now().as_ticks() + STANDING_TICKS, waker);
+    if SHARED.iter().any(|seat| try_sit(seat, waker)) {
+        return;
     }
+    // A waiter that has gone keeps its seat, so the seats are cleared, and those still waiting come
+    // back. That is done once a period at most, or a crowd would wake each other for ever.
+    let now = now().as_ticks();
+    let rested = (now as u32).wrapping_sub(CLEARED_AT.get()) >= STANDING_TICKS as u32
+        || CLEARED_AT.get() == 0;
+    // The timer queue takes only embassy's own wakers.
+    if rested || EMBASSY_WAKERS.get() != kind_of(waker) {
+        CLEARED_AT.set((now as u32).max(1));
+        SHARED.iter().for_each(wake);
+        if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
+            waker.wake_by_ref();
+        }
+    } else {
+        wake_at(now + STANDING_TICKS, waker);
+    }
+}
+
+/// When the shared seats were last cleared for a newcomer, in ticks; 0 if never.
+static CLEARED_AT: Word = Word::new();
+
+static EMBASSY_WAKERS: Word = Word::new();
+
+#[inline(always)]
+pub(crate) fn learn_embassy_waker(waker: &Waker) {
+    EMBASSY_WAKERS.set(kind_of(waker));
+}
+
+#[inline(always)]
+fn kind_of(waker: &Waker) -> u32 {
+    core::ptr::from_ref(waker.vtable()).addr() as u32
 }
 
 #[inline(never)]

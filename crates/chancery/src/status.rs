@@ -5,7 +5,7 @@ use embassy_time::{Duration, Instant};
 use crate::engine::{Outlook, Phase, Signals, Wish};
 use crate::handle::Flags;
 use crate::link::{Order, Report};
-use crate::plan::{Clock, Plan, SlotPlan, Traits};
+use crate::plan::{Clock, Goal, Plan, SlotPlan, Traits};
 use crate::text::{Sentence, Word, describe};
 use crate::{Cause, TaskNode};
 
@@ -307,6 +307,9 @@ impl Plan {
             }
             Wish::Asleep | Wish::AtWake => Reason::Asleep,
             Wish::Stopped => Reason::StoppedOnRequest,
+            Wish::Idle if node.is_leased() && self.shared.goal.get() == Goal::ASLEEP => {
+                Reason::Asleep
+            }
             _ if !needed => Reason::NotNeeded,
             _ => {
                 let awaited = self.missing_dependency(node.id);

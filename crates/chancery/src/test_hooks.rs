@@ -49,6 +49,8 @@ pub fn observe(observer: &'static dyn Observer) {
 pub struct Declaration {
     /// From `deps:` and `provides:`, with every member of a pool.
     pub dependencies: Vec<&'static TaskNode>,
+    /// From `after:`.
+    pub follows: Vec<&'static TaskNode>,
     /// It is a `task:` node.
     pub has_shell: bool,
     /// It is a pool member beyond `min`.
@@ -69,6 +71,7 @@ impl Declaration {
         let always_restarts = node.is(Traits::RESTART) && spec.clauses.max_restarts == u16::MAX;
         Self {
             dependencies: dependencies.map(|&id| node.plan.node(id)).collect(),
+            follows: node.plan.some(node.wiring().follows).collect(),
             has_shell: !node.is(Traits::TETHERED),
             is_spare: node.is(Traits::SPARE),
             survives_failure: always_restarts || node.is(Traits::OPTIONAL),

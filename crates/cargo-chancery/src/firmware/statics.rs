@@ -6,15 +6,15 @@ use std::ops::{Bound, Range};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 /// Where the macro nests all that it does not have to export.
-pub const PARTS: &str = "__CHANCERY_PLAN";
+pub const PARTS: &str = "__CHANCERY_PARTS";
 /// Begins the name of everything private that the macro emits.
 pub const PRIVATE: &str = "__CHANCERY_";
 pub const HANDLES: &str = "__CHANCERY_HANDLES";
-pub const SIDES: &str = "__CHANCERY_PLAN::__EXTRAS::__SIDES";
-pub const RECOVERIES: &str = "__CHANCERY_PLAN::__EXTRAS::__RECOVERIES";
-pub const HEARTBEATS: &str = "__CHANCERY_PLAN::__EXTRAS::__HEARTBEATS";
-pub const RECONCILER: &str = "__CHANCERY_PLAN::__reconciler::POOL";
-pub const CRASH: &str = "__CHANCERY_PLAN::__CRASH::__STATE";
+pub const SIDES: &str = "__CHANCERY_PARTS::__EXTRAS::__SIDES";
+pub const RECOVERIES: &str = "__CHANCERY_PARTS::__EXTRAS::__RECOVERIES";
+pub const HEARTBEATS: &str = "__CHANCERY_PARTS::__EXTRAS::__HEARTBEATS";
+pub const RECONCILER: &str = "__CHANCERY_PARTS::__reconciler::POOL";
+pub const CRASH: &str = "__CHANCERY_PARTS::__CRASH::__STATE";
 /// What embassy calls the storage inside each task's function.
 pub const TASK_STORAGE: &str = "::POOL";
 

@@ -78,7 +78,7 @@ impl Writer<'_> {
             Body::SpawnClosure(_) => ("spawn", None),
             Body::External => ("external", None),
         };
-        let traits = self.value(quote!(__CHANCERY_TRAITS[#id] as u64));
+        let traits = self.value(quote!(__NODE_TRAITS[#id] as u64));
         object([
             ("name", Some(string(&node.display_name))),
             ("ident", Some(string(&node.ident.unraw().to_string()))),

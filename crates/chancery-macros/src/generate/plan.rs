@@ -69,6 +69,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
 
             let __plan = __chancery::Plan {
                 nodes: &[#(&#places),*],
+                handles: &__CHANCERY_HANDLES,
                 shared: &__SHARED,
                 spawn_reconciler: |__spawner| {
                     #read_crash_record

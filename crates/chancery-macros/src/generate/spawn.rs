@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::layout::{Layout, Row, number, place};
+use super::layout::{Layout, Row, has_shell, number, place};
 use crate::model::{Body, Call, Node, SlotKind};
 
 /// Members share their pool's.
@@ -171,7 +171,22 @@ pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
     match node.clauses.executor {
         Some(executor) => {
             let slot = &layout.graph.executors[executor].ident;
-            quote!(|_| #slot.spawn_with(|| #token))
+            let spawn = quote!(#slot.spawn_with(|| #token));
+            if has_shell(node) {
+                return quote!(|_| #spawn);
+            }
+            quote! {|_| {
+                #[__chancery::embassy_executor::task(embassy_executor = __chancery::embassy_executor)]
+                async fn __first_pass() {
+                    __chancery::report_first_pass(&#own_node).await
+                }
+                #spawn?;
+                // Busy only while the last run's is just ending, so the executor is running.
+                if #slot.spawn_with(__first_pass).is_err() {
+                    __chancery::report_up(&#own_node);
+                }
+                ::core::result::Result::Ok(())
+            }}
         }
         None => quote!(|__spawner| __chancery::spawn(#token, __spawner)),
     }

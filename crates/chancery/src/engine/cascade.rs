@@ -40,6 +40,10 @@ impl NodeSet {
         self.0[usize::from(id / 32)] |= 1 << (id % 32);
     }
 
+    pub(crate) fn contains(&self, id: u8) -> bool {
+        self.first_from(id.into()) == Some(id)
+    }
+
     /// The lowest id that is at least `from`.
     #[inline(never)]
     fn first_from(&self, mut from: usize) -> Option<u8> {
@@ -176,7 +180,11 @@ impl Plan {
         let trust_signals = !self.shared.has_work()
             && self.shared.goal.get() != Goal::ASLEEP
             && self.shared.inbox.is_empty()
-            && !self.shared.notes.get().contains(GraphNotes::BOWED_OUT);
+            && !self
+                .shared
+                .notes
+                .get()
+                .intersects(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
         let mut reached = NodeSet::default();
         self.peers(target).for_each(|peer| reached.insert(peer.id));
         let mut limit = self.nodes.len();

@@ -169,21 +169,11 @@ impl<W: World> Engine<W> {
             Phase::Waiting | Phase::Starting => !new.contains(Outlook::INSISTS),
             // Nothing demands a failed node, so the failure goes to whoever had wanted it.
             Phase::Failing | Phase::Discarding | Phase::Failed => {
-                before.contains(Signals::LEASED_ONLY) && !stance.has(Stance::BARRED)
+                before.contains(Signals::EXCUSED) && !stance.has(Stance::BARRED)
             }
             _ => false,
         };
-        let signals = signals | Signals::LEASED_ONLY.when(leased_only);
-        let counts =
-            |signals: Signals| u8::from(signals.contains(Signals::TRANSIT | Signals::LEASED_ONLY));
-        let count = &self.shared.leased_in_transit;
-        count.set(
-            count
-                .get()
-                .wrapping_add(counts(signals))
-                .wrapping_sub(counts(before)),
-        );
-        signals
+        signals | Signals::EXCUSED.when(leased_only && !Self::is(node, Traits::SPARE))
     }
 
     fn foresee(&self, node: &TaskNode, stance: Stance, signals: Signals) -> Outlook {
@@ -199,7 +189,7 @@ impl<W: World> Engine<W> {
         let demands = match (aloof, done) {
             (true, _) => demanded || phase.is_active(),
             (false, true) => demanded,
-            (false, false) => demanded || needed,
+            (false, false) => demanded || needed || phase == Phase::Lingering,
         };
         let unready = phase.is_running() && node.flagged(Flags::NOT_READY);
         let troubled = phase.is_faulty() || unready || self.is_retrying(node);

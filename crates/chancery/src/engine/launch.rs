@@ -106,7 +106,13 @@ impl<W: World> Engine<W> {
             // The application's task may have come and gone before its turn.
             let gone =
                 node.is(Traits::EXTERNAL) && before.order() == Order::Rest && before.is_acked();
-            let report = if gone { before.report() } else { Report::Up };
+            // On another executor, a pass of ours says nothing about one of its own.
+            let fresh = if Self::is(node, Traits::GATED) {
+                Report::Begun
+            } else {
+                Report::Up
+            };
+            let report = if gone { before.report() } else { fresh };
             node.handle.link.publish(Link::new(Order::Run, report));
             before
         });

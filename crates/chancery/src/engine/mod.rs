@@ -73,6 +73,7 @@ pub(crate) struct Step {
     pub(crate) deadline: Option<u64>,
     /// Whether some node has stopped signalling `TRANSIT`.
     pub(crate) arrived: bool,
+    pub(crate) visited: bool,
 }
 
 impl<W: World> Engine<W> {
@@ -93,8 +94,10 @@ impl<W: World> Engine<W> {
         if Self::uses(Traits::TWO_PHASE) {
             engine.revisit_leased();
         }
+        let mut visited = false;
         loop {
             while let Some(node) = engine.next_to_visit() {
+                visited = true;
                 engine.visit(node);
             }
             if !(Self::uses(Traits::TWO_PHASE) && engine.break_lease_cycle()) {
@@ -105,6 +108,7 @@ impl<W: World> Engine<W> {
         Step {
             deadline: engine.next_deadline(),
             arrived: !engine.arrived.is_empty(),
+            visited,
         }
     }
 

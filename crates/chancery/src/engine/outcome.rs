@@ -74,7 +74,7 @@ impl Plan {
             if signals.contains(Signals::AT_FAULT) {
                 result = node
                     .fault_for_call()
-                    .filter(|_| !signals.contains(Signals::LEASED_ONLY))
+                    .filter(|_| !signals.contains(Signals::EXCUSED))
                     .map_or(result, Err);
             } else if result.is_ok() {
                 result = Err(overtaken);
@@ -119,17 +119,18 @@ impl Plan {
             }
         }
         if verb.stops() {
-            let down = settled && !(node.is(Traits::SPARE) && node.phase().is_active());
+            let shrinks = verb == Verb::Stop && node.is(Traits::SPARE);
+            let down =
+                (settled || shrinks) && !(node.is(Traits::SPARE) && node.phase().is_active());
             return match fault {
                 Some(blame) => Poll::Ready(Err(blame)),
                 None if down => Poll::Ready(Ok(())),
                 // It waits for a follower, which is no dependent.
                 None if self.shared.in_transit.get() != 0 => Poll::Pending,
-                None => Poll::Ready(
-                    self.all()
-                        .find_map(TaskNode::stuck_fault)
-                        .map_or(Ok(()), Err),
-                ),
+                None => Poll::Ready(Err(self
+                    .all()
+                    .find_map(TaskNode::stuck_fault)
+                    .unwrap_or(node.blame(FaultCode::HELD)))),
             };
         }
         match (self.up_outcome(node), fault) {
@@ -167,6 +168,13 @@ impl Plan {
         let unneeded = target.wish() != Wish::On && !target.is_leased();
         if target.signals(Signals::UP) && target.has_come_up()
             || unneeded && target.phase().is_down() && !target.phase().is_faulty()
+        {
+            return Poll::Ready(Ok(()));
+        }
+        // Having finished, it no longer keeps an `OnDemand` dependency up, and so is not `UP`.
+        if target.phase().is_finished()
+            && !target.flagged(Flags::RERUN)
+            && self.bar(target).is_none()
         {
             return Poll::Ready(Ok(()));
         }

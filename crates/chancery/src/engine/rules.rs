@@ -59,7 +59,9 @@ impl<W: World> Engine<W> {
             Phase::Paused if Self::uses(Traits::PAUSE) && !link.is_alive() => {
                 return self.ask_to_stop(node, ending);
             }
-            Phase::Paused if Self::uses(Traits::OWNS_SLOTS) && node.noted(Intent::EVICTED) => {
+            Phase::Paused | Phase::BowedOut
+                if Self::uses(Traits::OWNS_SLOTS) && node.noted(Intent::EVICTED) =>
+            {
                 return self.evict(node);
             }
             Phase::Waiting if may_fail && stance.has(Stance::UNWANTED) => {

@@ -1,7 +1,7 @@
 //! Telling a node's neighbours what its visit concluded.
 
 use super::stance::Stance;
-use super::{Engine, Phase, Signals, World};
+use super::{Engine, Phase, Signals, Wish, World};
 use crate::TaskNode;
 use crate::plan::Traits;
 
@@ -75,6 +75,26 @@ impl<W: World> Engine<W> {
         let old = node.handle.signals.get();
         if Self::uses(Traits::TWO_PHASE) {
             signals = self.publish_outlook(node, stance, signals, old);
+        }
+        if Self::is(node, Traits::SPARE)
+            && node.wish() >= Wish::Standby
+            && !stance.has(Stance::UNSTEADY)
+        {
+            let growing = node.is(Traits::ON_DEMAND)
+                && matches!(node.phase(), Phase::Waiting | Phase::Starting);
+            let shrinking = node.wish() == Wish::Standby && node.phase() == Phase::Stopping;
+            signals |= Signals::EXCUSED.when(growing || shrinking);
+        }
+        if Self::uses(Traits::TWO_PHASE.union(Traits::SPARE)) {
+            let counts =
+                |signals: Signals| u8::from(signals.contains(Signals::TRANSIT | Signals::EXCUSED));
+            let count = &self.shared.excused_in_transit;
+            count.set(
+                count
+                    .get()
+                    .wrapping_add(counts(signals))
+                    .wrapping_sub(counts(old)),
+            );
         }
         let changed = (old ^ signals).difference(Signals::TIMED | Signals::LISTED);
         node.handle.signals.set(old ^ changed);

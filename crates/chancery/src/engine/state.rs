@@ -157,8 +157,8 @@ packed_flags! {
         const TIMED = 1 << 3;
         /// It passes no signal straight through, so a visit to it can wait behind actions.
         const OPAQUE = 1 << 4;
-        /// Only a lease wants it started, so a bring-up neither waits nor answers for it.
-        const LEASED_ONLY = 1 << 5;
+        /// Only a lease or its pool moves it, so a bring-up neither waits nor answers for it.
+        const EXCUSED = 1 << 5;
         /// On a list of nodes to visit.
         const LISTED = 1 << 6;
         /// It has failed for good, or is stuck.

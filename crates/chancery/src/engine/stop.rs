@@ -180,8 +180,15 @@ impl<W: World> Engine<W> {
                 let phase = consumer.phase();
                 if consumer.is_aloof() {
                     // Out of reach for now, but it must not rejoin with the old value.
-                    consumer.flag(Flags::RERUN.when(phase.is_active() || phase == Phase::Paused));
-                } else if Self::uses(Traits::PAUSE) && phase == Phase::Paused {
+                    consumer.flag(
+                        Flags::RERUN
+                            .when(phase.is_active() || consumer.handle.link.get().is_alive()),
+                    );
+                } else if Self::is(consumer, Traits::PAUSE)
+                    && (phase == Phase::Paused
+                        || consumer.handle.link.get().is_acked()
+                            && consumer.handle.link.get().order() < Order::Drop)
+                {
                     consumer.note(Intent::EVICTED);
                     plan.shared.list(consumer);
                     waiting = true;

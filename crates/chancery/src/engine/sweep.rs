@@ -33,7 +33,8 @@ impl Plan {
         let after_profile = Traits::TWO_PHASE.any_in(TRAITS) && self.shared.goal.get().is_profile();
         self.shared.goal.set(sweep.goal());
         if sweep == Sweep::Teardown {
-            self.shared.take_note(GraphNotes::BOWED_OUT);
+            self.shared
+                .take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
         }
         // Listed last first, the nodes are visited in dependency order, and so only once.
         for node in self.all().rev() {
@@ -51,6 +52,7 @@ impl Plan {
     /// Wants the nodes in `ids`, which are in order, and no others.
     pub(crate) fn select(&self, goal: Goal, mut ids: &[u8]) {
         self.shared.goal.set(goal);
+        self.shared.note(GraphNotes::PROFILED);
         for node in self.all().rev() {
             let wish = match ids {
                 [rest @ .., last] if *last == node.id => {

@@ -64,11 +64,11 @@ pub struct Mirror(&'static Plan);
 
 /// For the references back to a plan, which no status follows.
 static NOWHERE: Plan = Plan {
-    specs: &[],
     handles: &[],
     nodes: &[],
     shared: &SHARED,
-    spawn_reconciler: |_| {},
+    spawn_reconciler: |_| Ok(()),
+    sweep: |_, _, _| {},
     extras: None,
 };
 static SHARED: Shared = Shared::new();
@@ -90,11 +90,8 @@ impl Mirror {
                 executor: slot.is_executor.then(|| A::one(SpawnerSlot::new())),
             })
         }));
-        let ids = || (0..=u8::MAX).zip(nodes);
-        let specs = A::all(ids().map(|(id, _)| spec::<A>(nodes, id, slots)));
-        let handles = A::all(nodes.iter().map(|_| TaskHandle::new()));
-        let named = A::all(ids().zip(handles).map(|((id, node), handle)| {
-            let row = (id, node.traits as u16);
+        let nodes = A::all((0..=u8::MAX).zip(nodes).map(|(id, node)| {
+            let (row, handle) = ((id, spec::<A>(nodes, id, slots)), A::one(TaskHandle::new()));
             A::one(TaskNode::new(
                 node.name,
                 Mode::Terminate,
@@ -105,9 +102,8 @@ impl Mirror {
         }));
         let plan = |extras| {
             A::one(Plan {
-                specs,
-                handles,
-                nodes: named,
+                handles: &[],
+                nodes,
                 extras,
                 ..NOWHERE
             })
@@ -133,7 +129,8 @@ impl Mirror {
     /// Takes over the target's state. `None` if `ram` is too short for `encoding`.
     pub fn load(&self, encoding: &Encoding, ram: &Ram<'_>) -> Option<()> {
         let extras = self.0.extras();
-        for (handle, bytes) in records(self.0.handles, ram.handles, encoding.handle_size) {
+        for (node, bytes) in records(self.0.nodes, ram.handles, encoding.handle_size) {
+            let handle = node.handle;
             copy(&handle.link, bytes, encoding.link)?;
             copy(&handle.flags, bytes, encoding.flags)?;
             copy(&handle.error_code, bytes, encoding.error_code)?;

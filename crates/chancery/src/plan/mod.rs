@@ -24,6 +24,8 @@ use crate::{Event, TaskNode};
 pub struct Plan {
     /// By id.
     pub nodes: &'static [&'static TaskNode],
+    /// By id, for tracing to index without a node in between.
+    pub handles: &'static [crate::TaskHandle],
     pub shared: &'static Shared,
     pub spawn_reconciler: fn(Spawner) -> Result<(), SpawnError>,
     /// [`Plan::sweep`], for this graph's traits.

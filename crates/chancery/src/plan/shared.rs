@@ -13,8 +13,9 @@ packed_flags! {
     pub(crate) struct GraphFlags {
         /// A call or the reconciler has the engine.
         const LOCKED = 1;
-        /// Someone found it locked, and waits.
-        const CONTENDED = 1 << 1;
+        /// A call found it locked, and waits.
+        const CALL_CONTENDS = 1 << 1;
+        const RECONCILER_CONTENDS = 1 << 7;
         /// The reconciler has been spawned.
         const ATTACHED = 1 << 2;
         /// `resume_pausable` cannot wait for the lock, so it leaves this for the next holder.
@@ -36,6 +37,8 @@ packed_flags! {
         const BOWED_OUT = 1 << 1;
         /// A teardown has left a leased node up until its holder is down.
         const LEASED_NODE_WAITS = 1 << 2;
+        /// A profile has been entered since the last teardown, so any node may be up by demand alone.
+        const PROFILED = 1 << 3;
     }
 }
 
@@ -115,8 +118,8 @@ pub struct Shared {
     // Written under the engine's lock.
     pub(crate) goal: Byte<Goal>,
     pub(crate) notes: Byte<GraphNotes>,
-    /// How many nodes signal both `TRANSIT` and `LEASED_ONLY`.
-    pub(crate) leased_in_transit: Byte,
+    /// How many nodes signal both `TRANSIT` and `EXCUSED`.
+    pub(crate) excused_in_transit: Byte,
     /// Nodes to visit before any action is taken.
     pub(crate) urgent: Stack,
     pub(crate) ordinary: Stack,
@@ -154,7 +157,7 @@ impl Shared {
             urgent: Stack::new(),
             ordinary: Stack::new(),
             in_transit: Half::new(),
-            leased_in_transit: Byte::new(),
+            excused_in_transit: Byte::new(),
             timed: Half::new(),
             next_deadline: Word::new(),
             inbox: Stack::new(),
@@ -208,7 +211,7 @@ impl Shared {
     /// Whether nothing moves that a call on the whole graph waits for.
     #[inline(always)]
     pub(crate) fn is_settled(&self) -> bool {
-        self.in_transit.get() == self.leased_in_transit.get().into()
+        self.in_transit.get() == self.excused_in_transit.get().into()
     }
 
     /// Whether the nodes' signals do not yet reflect what calls have asked.

@@ -93,7 +93,10 @@ impl<P: ScalingPolicy + Sync> Pool for ElasticPool<P> {
     }
 
     fn deferred_until(&self) -> Option<Instant> {
-        self.policy.deferred_until().filter(|_| is_open(self.nodes))
+        // A backlog rules a shrink out, and its end has the pool consulted again.
+        self.policy
+            .deferred_until()
+            .filter(|_| is_open(self.nodes) && !has_backlog(self.nodes))
     }
 
     fn members(&self) -> &'static [&'static TaskNode] {
@@ -111,6 +114,13 @@ fn is_open(members: &[&'static TaskNode]) -> bool {
                 .iter()
                 .any(|member| member.handle.intent.get().wish() >= Wish::Standby)
     })
+}
+
+fn has_backlog(members: &[&'static TaskNode]) -> bool {
+    members
+        .first()
+        .and_then(|first| first.pool_state())
+        .is_some_and(PoolState::has_backlog)
 }
 
 /// One look at a pool's members.
@@ -157,10 +167,7 @@ impl Census {
                 census.next = census.next.or(Some(member));
             }
         }
-        census.backlog = members
-            .first()
-            .and_then(|first| first.pool_state())
-            .is_some_and(PoolState::has_backlog);
+        census.backlog = has_backlog(members);
         census.next = census.next.filter(|_| occupied < max.into());
         census.surplus = census.surplus.filter(|_| census.stats.running > min);
         census
