@@ -20,6 +20,8 @@ enum Wish {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Intent {
     pub awake: bool,
+    /// A bring-up undoes what a profile chose, though not what was activated.
+    in_profile: bool,
     wishes: Vec<Wish>,
     pub disabled: Vec<bool>,
 }
@@ -193,6 +195,7 @@ impl Candidates {
     pub fn new(shape: &Shape) -> Self {
         let intent = Intent {
             awake: false,
+            in_profile: false,
             wishes: vec![Wish::Asleep; shape.nodes.len()],
             disabled: shape.nodes.iter().map(|node| node.disabled).collect(),
         };

@@ -214,7 +214,7 @@ impl TaskNode {
         self.handle
             .fault
             .get()
-            .cause(&self, self.handle.error_code.get())
+            .cause(self, self.handle.error_code.get())
     }
 }
 

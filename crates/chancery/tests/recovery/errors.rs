@@ -171,5 +171,5 @@ async fn an_optional_node_that_fails_at_boot_fails_no_call(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     expect_status(&MAP, "stopped (waiting for gps)");
-    assert_eq!(beginnings(&MAP), []);
+    assert!(beginnings(&MAP).is_empty());
 }
