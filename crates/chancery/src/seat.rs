@@ -84,11 +84,11 @@ pub(crate) fn register_shared(waker: &Waker) {
     // A waiter that has gone keeps its seat, so the seats are cleared, and those still waiting come
     // back. That is done once a period at most, or a crowd would wake each other for ever.
     let now = now().as_ticks();
-    let rested = (now as u32).wrapping_sub(CLEARED_AT.get()) >= STANDING_TICKS as u32
-        || CLEARED_AT.get() == 0;
+    let rested =
+        NEXT_CLEARING.get().wrapping_sub(now as u32).wrapping_sub(1) >= STANDING_TICKS as u32;
     // The timer queue takes only embassy's own wakers.
     if rested || EMBASSY_WAKERS.get() != kind_of(waker) {
-        CLEARED_AT.set((now as u32).max(1));
+        NEXT_CLEARING.set((now + STANDING_TICKS) as u32);
         SHARED.iter().for_each(wake);
         if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
             waker.wake_by_ref();
@@ -98,8 +98,8 @@ pub(crate) fn register_shared(waker: &Waker) {
     }
 }
 
-/// When the shared seats were last cleared for a newcomer, in ticks; 0 if never.
-static CLEARED_AT: Word = Word::new();
+/// When the shared seats may next be cleared for a newcomer, in ticks.
+static NEXT_CLEARING: Word = Word::new();
 
 static EMBASSY_WAKERS: Word = Word::new();
 

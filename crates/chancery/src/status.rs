@@ -307,15 +307,16 @@ impl Plan {
             }
             Wish::Asleep | Wish::AtWake => Reason::Asleep,
             Wish::Stopped => Reason::StoppedOnRequest,
-            Wish::Idle if node.is_leased() && self.shared.goal.get() == Goal::ASLEEP => {
-                Reason::Asleep
-            }
             _ if !needed => Reason::NotNeeded,
             _ => {
                 let awaited = self.missing_dependency(node.id);
                 match awaited.or_else(|| any(node.wiring().follows, Outlook::PENDING)) {
                     Some(id) => Reason::WaitingFor(self.node(id)),
                     None if phase == Phase::Stopping => Reason::Restarting,
+                    // A lease starts nothing during a sleep.
+                    None if node.is_leased() && self.shared.goal.get() == Goal::ASLEEP => {
+                        Reason::Asleep
+                    }
                     None => return None,
                 }
             }
