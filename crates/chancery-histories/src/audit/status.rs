@@ -108,8 +108,8 @@ fn check_reason(scene: &Scene, index: usize, status: Status) -> Verdict {
         None if status.state == State::Running => scene.records[index].is_up.get(),
         None => false,
         Some(Reason::Disabled) => scene.node(index).is_disabled(),
-        // A pool takes back the wish for a spare member as it sees fit.
-        Some(Reason::Asleep) if node.is_spare() => scene
+        // A pool takes back the wish for a spare member as it sees fit, and a sleep suspends a lease.
+        Some(Reason::Asleep) if node.is_spare() || scene.records[index].leases.get() > 0 => scene
             .intents
             .borrow()
             .iter()
