@@ -99,9 +99,12 @@ impl<R: Request> Call<R> {
     #[inline(always)]
     fn check_caller(&self, waker: &Waker) -> Outcome {
         let plan = self.waiter.plan;
-        // Such a node is on its way up or down, so a graph where nothing moves has none.
+        // Such a node is on its way up or down, so a graph where nothing moves has none. While
+        // the engine runs, it may have woken one that it has yet to count.
+        let moving = plan.shared.flags.acquire().contains(GraphFlags::LOCKED)
+            || plan.shared.in_transit.get() != 0;
         if self.waiter.waiting
-            && plan.shared.in_transit.get() != 0
+            && moving
             && let Some(caller) = plan
                 .caller(task_id(waker))
                 .filter(|caller| !caller.is_aloof())

@@ -108,3 +108,24 @@ async fn start_node_wants_a_dependency_whether_or_not_it_is_up_already(sim: Sim)
     }
     assert_eq!(states, [State::Running; 2]);
 }
+
+#[chancery_sim::test]
+async fn a_worker_that_preempts_the_reconciler_may_await_its_own_restart(sim: Sim) {
+    supervisor_graph! {
+        executor TIER;
+        node SELF_HEALING = Terminate, executor: TIER, task: restart_once;
+    }
+    async fn restart_once(node: &'static TaskNode) {
+        if embassy_time::Instant::now().as_secs() == 0 {
+            Timer::after_secs(1).await;
+            Supervisor::new(&GRAPH).restart(node).await;
+        }
+        node.wait_shutdown().await;
+    }
+
+    TIER.set(sim.tier(1).spawner());
+    Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
+    Timer::after_secs(10).await;
+    assert!(SELF_HEALING.is_running());
+    assert_eq!(SELF_HEALING.status().last_fault, None);
+}
