@@ -3,8 +3,6 @@
 //! Nobody blocks on it and no interrupt is masked while it is held, so the work under it may be as
 //! long as the graph is large. Whoever finds it taken is woken when it is released.
 
-use core::task::Waker;
-
 use crate::engine::Sweep;
 use crate::plan::{GraphFlags, Plan};
 
@@ -33,9 +31,10 @@ impl Plan {
         Some(Lock(self))
     }
 
-    /// For a call: takes the lock, or has `waker` woken when it is free.
+    /// For a driver: takes the lock, or has `waker` woken when it is free.
+    #[cfg(any(feature = "control", feature = "pool"))]
     #[inline(always)]
-    pub(crate) fn lock_or_wait(&'static self, waker: &Waker) -> Option<Lock> {
+    pub(crate) fn lock_or_wait(&'static self, waker: &core::task::Waker) -> Option<Lock> {
         self.try_lock(GraphFlags::empty()).or_else(|| {
             self.shared.callers.register(waker);
             self.try_lock(GraphFlags::CALL_CONTENDS)
