@@ -81,6 +81,9 @@ impl<W: World> Engine<W> {
     fn time_limit(&mut self, node: &'static TaskNode, stance: Stance) -> Option<u32> {
         let clauses = node.spec.clauses;
         match node.phase() {
+            Phase::Starting if Self::has_yet_to_park(node) => {
+                Some(clauses.ack_timeout.min(clauses.start_timeout))
+            }
             Phase::Starting if Self::uses(Traits::MAY_FAIL) => Some(clauses.start_timeout),
             // A shrink can meet a member that has just taken a job, and that is no fault.
             Phase::Stopping
@@ -192,6 +195,7 @@ impl<W: World> Engine<W> {
     #[inline(always)]
     fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Flow {
         let fault = match node.phase() {
+            Phase::Starting if Self::has_yet_to_park(node) => return self.presume_returned(node),
             Phase::Starting if Self::uses(Traits::MAY_FAIL) => {
                 self.unprovided(node).unwrap_or(FaultCode::START_TIMEOUT)
             }

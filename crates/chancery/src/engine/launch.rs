@@ -88,6 +88,37 @@ impl<W: World> Engine<W> {
         }
     }
 
+    /// Whether a `spawn:` task that is to resume has acknowledged its pause, but not parked. Either
+    /// it is about to, or it has returned, and only time tells which.
+    #[inline(always)]
+    pub(super) fn has_yet_to_park(node: &TaskNode) -> bool {
+        Self::is(node, Traits::TETHERED)
+            && Self::is(node, Traits::PAUSE)
+            && !node.is(Traits::EXTERNAL)
+            && node.handle.link.acquire() == Link::new(Order::Resume, Report::Acked)
+    }
+
+    /// Withdraws the order to resume, so that the node is spawned afresh.
+    pub(super) fn presume_returned(&mut self, node: &'static TaskNode) -> Flow {
+        let withdrawn = critical_section::with(|_| {
+            let untaken = Self::has_yet_to_park(node);
+            if untaken {
+                node.handle
+                    .link
+                    .publish(Link::new(Order::Stop, Report::Idle));
+            }
+            untaken
+        });
+        self.enter(
+            node,
+            if withdrawn {
+                Phase::Stopping
+            } else {
+                Phase::Starting
+            },
+        )
+    }
+
     /// How often spawning a waiting node has found its storage busy.
     #[inline(always)]
     pub(super) fn refusals(node: &TaskNode) -> u8 {

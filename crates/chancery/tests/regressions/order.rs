@@ -25,3 +25,20 @@ async fn a_spawned_task_begins_before_its_dependent_below_the_reconcilers_tier(s
     supervisor.start(sim.tier(1).local_spawner()).await.unwrap();
     assert_eq!(*BEGUN.lock().unwrap(), ["base", "top"]);
 }
+
+#[chancery_sim::test]
+async fn a_spawned_pause_task_that_returns_instead_of_parking_runs_afresh(sim: Sim) {
+    supervisor_graph! { node QUITTER = Pause, spawn: quit; }
+    #[embassy_executor::task]
+    async fn quit(node: &'static TaskNode) {
+        node.wait_shutdown().await;
+        node.ack_dropped();
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.teardown().await;
+    assert_eq!(supervisor.try_start(sim.spawner()).await, Ok(()));
+    assert!(QUITTER.is_running());
+    assert_eq!(QUITTER.status().last_fault, None);
+}
