@@ -63,6 +63,11 @@ fn check_state(scene: &Scene, index: usize, status: Status) -> Verdict {
         State::Running => {
             is_active && record.has_come_up.get() && record.heard_stop_at.get().is_none()
         }
+        // A spawned task that returned instead of parking is told to resume first, and waited for.
+        State::Starting if life == Life::Gone => {
+            let node: &Node = &scene.shape.nodes[index];
+            node.body == Body::Spawn && node.mode == chancery::Mode::Pause
+        }
         State::Starting => is_active && !record.has_come_up.get(),
         State::Stuck => is_active,
         // A node that has failed is stopping until those that go before it are down.
