@@ -6,7 +6,7 @@ use embassy_time::Instant;
 use super::faults::check_earned;
 use crate::counts::{Counter, count};
 use crate::scene::{Life, Record, Scene, millis};
-use crate::shape::{Body, Millis, Node, WATCHDOG};
+use crate::shape::{Body, Millis, Mode, Node, WATCHDOG};
 
 /// For slow drops, and for the rounding of a coarse clock.
 const SLACK: Millis = 50;
@@ -66,7 +66,7 @@ fn check_state(scene: &Scene, index: usize, status: Status) -> Verdict {
         // A spawned task that returned instead of parking is told to resume first, and waited for.
         State::Starting if life == Life::Gone => {
             let node: &Node = &scene.shape.nodes[index];
-            node.body == Body::Spawn && node.mode == chancery::Mode::Pause
+            node.body == Body::Spawn && node.mode == Mode::Pause
         }
         State::Starting => is_active && !record.has_come_up.get(),
         State::Stuck => is_active,
