@@ -71,6 +71,24 @@ macro_rules! packed_enum {
 }
 pub(crate) use packed_enum;
 
+/// Makes a wrapper of one `u8` [`Packed`].
+macro_rules! packed_newtype {
+    ($name:ident) => {
+        impl $crate::cell::Packed for $name {
+            #[inline(always)]
+            fn pack(self) -> u8 {
+                self.0
+            }
+
+            #[inline(always)]
+            fn unpack(bits: u8) -> Self {
+                Self(bits)
+            }
+        }
+    };
+}
+pub(crate) use packed_newtype;
+
 /// Declares a set of flags that is [`Packed`].
 macro_rules! packed_flags {
     ($(#[$meta:meta])* $visibility:vis struct $name:ident { $($flags:tt)* }) => {

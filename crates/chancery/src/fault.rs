@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::TaskNode;
-use crate::cell::Packed;
+use crate::cell::packed_newtype;
 use crate::engine::Blame;
 use crate::plan::{Plan, SlotPlan};
 use crate::text::{Sentence, Word, describe};
@@ -191,17 +191,7 @@ impl FaultCode {
     }
 }
 
-impl Packed for FaultCode {
-    #[inline(always)]
-    fn pack(self) -> u8 {
-        self.0
-    }
-
-    #[inline(always)]
-    fn unpack(bits: u8) -> Self {
-        Self(bits)
-    }
-}
+packed_newtype!(FaultCode);
 
 impl fmt::Debug for FaultCode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

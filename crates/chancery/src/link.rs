@@ -2,7 +2,7 @@
 //!
 //! Both change it only in a critical section, so an order can be withdrawn until it is taken.
 
-use crate::cell::{Packed, packed_enum};
+use crate::cell::{Packed, packed_enum, packed_newtype};
 
 packed_enum! {
     /// What the reconciler wants of the task.
@@ -92,14 +92,4 @@ impl Link {
     }
 }
 
-impl Packed for Link {
-    #[inline(always)]
-    fn pack(self) -> u8 {
-        self.0
-    }
-
-    #[inline(always)]
-    fn unpack(bits: u8) -> Self {
-        Self(bits)
-    }
-}
+packed_newtype!(Link);

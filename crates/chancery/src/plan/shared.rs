@@ -3,7 +3,7 @@
 use embassy_executor::raw::TaskRef;
 
 use crate::TaskNode;
-use crate::cell::{Byte, Guarded, Half, Packed, Word, packed_flags};
+use crate::cell::{Byte, Guarded, Half, Word, packed_flags, packed_newtype};
 use crate::handle::Flags;
 use crate::seat::Seat;
 use crate::wake::wake;
@@ -60,17 +60,7 @@ impl Goal {
     }
 }
 
-impl Packed for Goal {
-    #[inline(always)]
-    fn pack(self) -> u8 {
-        self.0
-    }
-
-    #[inline(always)]
-    fn unpack(bits: u8) -> Self {
-        Self(bits)
-    }
-}
+packed_newtype!(Goal);
 
 /// A stack of ids, linked through a byte in each node. The last node links to itself.
 #[repr(transparent)]
