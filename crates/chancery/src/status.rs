@@ -4,7 +4,7 @@ use embassy_time::{Duration, Instant};
 
 use crate::engine::{Outlook, Phase, Signals, Wish};
 use crate::handle::Flags;
-use crate::link::{Order, Report};
+use crate::link::{Link, Order, Report};
 use crate::plan::{Clock, Goal, Plan, SlotPlan, Traits};
 use crate::text::{Sentence, Word, describe};
 use crate::{Cause, TaskNode};
@@ -92,6 +92,8 @@ pub enum Reason {
     ExecutorMissing(&'static str),
     /// Its last task has not left its storage yet.
     StorageBusy,
+    /// It is to be resumed, but has not called [`wait_resume`](TaskNode::wait_resume).
+    NotParked,
     /// It has not filled this slot of its `provides:` yet.
     Providing(&'static str),
     /// It has not called [`set_ready`](TaskNode::set_ready), or has taken that back.
@@ -142,6 +144,7 @@ impl Reason {
             ),
             Self::WaitingFor(node) => Sentence::new("waiting for ", Text(node.name), ""),
             Self::Providing(slot) => Sentence::new("has yet to provide slot ", Text(slot), ""),
+            Self::NotParked => "has yet to wait for its resumption".into(),
             Self::Detached => "detached".into(),
             Self::NotNeeded => "not needed".into(),
             Self::Restarting => "restarting".into(),
@@ -250,6 +253,11 @@ impl Plan {
         let not_ready = node.flagged(Flags::NOT_READY).then_some(Reason::NotReady);
         match phase {
             Phase::Running | Phase::Lingering => not_ready,
+            Phase::Starting
+                if node.handle.link.get() == Link::new(Order::Resume, Report::Acked) =>
+            {
+                Some(Reason::NotParked)
+            }
             Phase::Starting => {
                 let provides = node.wiring().provides;
                 let slot = SlotPlan::first_empty(provides).map(|position| provides[position].name);
