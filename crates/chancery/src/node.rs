@@ -245,7 +245,9 @@ impl TaskNode {
         {
             // Its storage may hold another task once it has acknowledged.
             Some(tether) => {
-                tether.task_id.get() == task
+                // 0 is an unknown task here, and also what a waker with no data gives.
+                task != 0
+                    && tether.task_id.get() == task
                     && self.phase() != Phase::Stopped
                     && self.handle.link.get().is_alive()
             }

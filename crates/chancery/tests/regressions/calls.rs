@@ -129,3 +129,15 @@ async fn a_worker_that_preempts_the_reconciler_may_await_its_own_restart(sim: Si
     assert!(SELF_HEALING.is_running());
     assert_eq!(SELF_HEALING.status().last_fault, None);
 }
+
+#[chancery_sim::test]
+async fn a_teardown_under_a_waker_with_no_data_spares_no_node(sim: Sim) {
+    supervisor_graph! { node POLLER = Terminate; }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    // As `embassy_futures::block_on` polls it. The node's task has never said which one it is.
+    assert!(embassy_futures::poll_once(supervisor.teardown()).is_pending());
+    sim.settle().await;
+    assert!(POLLER.shutdown_requested());
+}
