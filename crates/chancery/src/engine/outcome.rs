@@ -191,8 +191,12 @@ impl Plan {
                     return Poll::Pending;
                 }
                 None if phase.is_faulty() || matches!(phase, Phase::Waiting | Phase::Starting) => {
-                    node.take_note(Intent::UNCLAIMED);
-                    node.handle.fault.get().or(FaultCode::EXITED)
+                    let code = node.handle.fault.get().or(FaultCode::EXITED);
+                    // The call that keeps an overrun from `on_fatal` must return it as it is.
+                    if node.take_note(Intent::UNCLAIMED) && phase == Phase::Stuck {
+                        return Poll::Ready(Err(node.blame(code)));
+                    }
+                    code
                 }
                 None => match self.missing_dependency(node.id) {
                     Some(id) => {

@@ -1,7 +1,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use chancery::{Supervisor, TaskNode, supervisor_graph};
+use chancery::{Cause, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
 
 #[chancery_sim::test]
@@ -30,4 +30,24 @@ async fn a_consumer_that_parked_unasked_is_not_resumed_with_an_old_handle(sim: S
     supervisor.restart(&CONSUMER).await;
     USED.lock().unwrap().dedup();
     assert_eq!(*USED.lock().unwrap(), [1, 2]);
+}
+
+#[chancery_sim::test]
+async fn a_restart_returns_the_overrun_of_the_provider_that_it_cycles(sim: Sim) {
+    supervisor_graph! {
+        node PROVIDER = Terminate, task: provide, provides: [SOCKET];
+        node CONSUMER = Terminate, task: consume, resources: [SOCKET: consume u32];
+    }
+    async fn provide(_: &'static TaskNode) {
+        SOCKET.provide(1);
+        std::future::pending::<()>().await;
+    }
+    async fn consume(node: &'static TaskNode, _socket: u32) {
+        node.wait_shutdown().await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    let fault = supervisor.try_restart(&CONSUMER).await.unwrap_err();
+    assert_eq!((fault.node, fault.cause), (&PROVIDER, Cause::AckTimeout));
 }
