@@ -329,6 +329,9 @@ impl TaskNode {
     pub(crate) fn phase_as_reported(&self) -> Phase {
         let phase = self.phase();
         let link = self.handle.link.acquire();
+        if phase == Phase::Paused && !link.is_alive() {
+            return Phase::Stopped;
+        }
         if !(Phase::Starting..=Phase::Lingering).contains(&phase) || link.order() != Order::Run {
             return phase;
         }

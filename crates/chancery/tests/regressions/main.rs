@@ -1,7 +1,8 @@
-//! Faults that random histories and the soak have found, each reduced to one deterministic case.
+//! Faults that `cargo xtask verify` has found, each reduced to one deterministic case.
 
 mod calls;
 mod order;
 mod pools;
 mod providers;
+mod status;
 mod support;
