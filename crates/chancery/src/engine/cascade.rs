@@ -132,10 +132,20 @@ impl Plan {
             // An older failure is not this call's, unless the call has the node tried again.
             if node.phase() == Phase::Failed && !node.flagged(Flags::RERUN) {
                 affected.0[usize::from(id / 32)] &= !(1 << (id % 32));
-            } else {
+            } else if !self.stays_up(node) {
                 node.note(Intent::ASKED);
             }
         }
+    }
+
+    /// Such a node has no start to answer for, and a note would hide a later one's failure.
+    #[inline(always)]
+    fn stays_up(&self, node: &TaskNode) -> bool {
+        let mut dependencies = self.some(node.spec.dependencies());
+        node.signals(Signals::UP)
+            && !node.is(Traits::SPARE)
+            && !node.flagged(Flags::RERUN)
+            && dependencies.all(|it| !it.noted(Intent::ASKED))
     }
 
     #[inline(never)]

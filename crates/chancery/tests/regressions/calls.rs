@@ -141,3 +141,19 @@ async fn a_teardown_under_a_waker_with_no_data_spares_no_node(sim: Sim) {
     sim.settle().await;
     assert!(POLLER.shutdown_requested());
 }
+
+#[chancery_sim::test]
+#[should_panic(expected = "modem: did not come up in time")]
+async fn starting_a_running_node_does_not_excuse_a_later_failure_to_start(sim: Sim) {
+    supervisor_graph! { node MODEM = Terminate, task: serve, reports_ready, start_timeout: 1s; }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    sim.spawn(async {
+        Timer::after_millis(1).await;
+        MODEM.set_ready();
+    });
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.start_node(&MODEM, sim.spawner()).await.unwrap();
+    MODEM.request_restart();
+    Timer::after_secs(2).await;
+}
