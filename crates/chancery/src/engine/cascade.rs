@@ -119,6 +119,25 @@ impl Plan {
         self.add_dependents(affected);
         if !verb.stops() {
             self.ask(affected);
+            self.add_spent_providers(affected);
+        }
+    }
+
+    /// A consumer that runs again has the provider of a value that it consumed cycled first.
+    #[inline(always)]
+    fn add_spent_providers(&self, affected: &mut NodeSet) {
+        // A provider has a lower id than its consumers, and may be a consumer too.
+        let mut limit = self.nodes.len();
+        while let Some(id) = affected.last_below(limit) {
+            limit = id.into();
+            for slot in self.node(id).wiring().gates {
+                if let [provider] = *slot.owners
+                    && !slot.state.is_filled()
+                    && self.node(provider).signals(Signals::UP)
+                {
+                    affected.insert(provider);
+                }
+            }
         }
     }
 

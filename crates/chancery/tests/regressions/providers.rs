@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use chancery::{Cause, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
 
+use crate::support::serve;
+
 #[chancery_sim::test]
 async fn a_consumer_that_parked_unasked_is_not_resumed_with_an_old_handle(sim: Sim) {
     supervisor_graph! {
@@ -50,4 +52,29 @@ async fn a_restart_returns_the_overrun_of_the_provider_that_it_cycles(sim: Sim) 
     supervisor.start(sim.spawner()).await.unwrap();
     let fault = supervisor.try_restart(&CONSUMER).await.unwrap_err();
     assert_eq!((fault.node, fault.cause), (&PROVIDER, Cause::AckTimeout));
+}
+
+#[chancery_sim::test]
+async fn a_restart_answers_for_the_provider_that_a_dependent_cycles(sim: Sim) {
+    supervisor_graph! {
+        node BASE = Terminate, task: serve;
+        node PROVIDER = Terminate, task: provide_once, provides: [SOCKET];
+        node CONSUMER = Terminate, deps: [BASE], task: consume, resources: [SOCKET: consume u32];
+    }
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    async fn provide_once(node: &'static TaskNode) {
+        if RUNS.fetch_add(1, Relaxed) == 0 {
+            SOCKET.provide(1);
+        }
+        node.wait_shutdown().await;
+    }
+    async fn consume(node: &'static TaskNode, _socket: u32) {
+        node.wait_shutdown().await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    let fault = supervisor.try_restart(&BASE).await.unwrap_err();
+    assert_eq!(fault.node, &PROVIDER);
+    assert_eq!(fault.cause, Cause::NotProvided("socket"));
 }
