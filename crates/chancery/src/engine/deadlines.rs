@@ -216,6 +216,9 @@ impl<W: World> Engine<W> {
                         .restarts
                         .set(recovery.restarts.get().saturating_add(1));
                 }
+                if !Self::is(node, Traits::SPARE) {
+                    self.release_callers_held_by(node);
+                }
                 // On the way straight to its next run, being stopped is no event.
                 let rests = stance.has(Stance::UNWANTED)
                     || Self::uses(Traits::TWO_PHASE) && self.follows_pending(node);

@@ -107,13 +107,18 @@ impl<W: World> Engine<W> {
                 node.set_wish(Wish::Standby);
             }
         } else {
-            // No call waits through a back-off, so none answers for the dependents that it holds.
-            let mut held = NodeSet::of(node.id);
-            self.plan.add_dependents(&mut held);
-            held.iter()
-                .for_each(|id| _ = self.plan.node(id).take_note(Intent::ASKED));
+            self.release_callers_held_by(node);
         }
         self.enter(node, Phase::Backoff)
+    }
+
+    /// No call waits through a back-off, so none answers for the node or the dependents it holds.
+    #[inline(never)]
+    pub(super) fn release_callers_held_by(&self, node: &TaskNode) {
+        let mut held = NodeSet::of(node.id);
+        self.plan.add_dependents(&mut held);
+        held.iter()
+            .for_each(|id| _ = self.plan.node(id).take_note(Intent::ASKED));
     }
 
     /// A call wants a failed node tried again, with its restarts renewed.

@@ -157,3 +157,25 @@ async fn starting_a_running_node_does_not_excuse_a_later_failure_to_start(sim: S
     MODEM.request_restart();
     Timer::after_secs(2).await;
 }
+
+#[chancery_sim::test]
+#[should_panic(expected = "app: did not come up in time")]
+async fn a_call_during_a_back_off_does_not_excuse_a_later_failure_to_start(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node NET = Terminate, deps: [BUS], task: fail_at_boot, restart: on_failure, backoff: 1s..1s;
+        node APP = Terminate, deps: [NET], task: serve, reports_ready, start_timeout: 1s;
+    }
+    async fn fail_at_boot(node: &'static TaskNode) -> Result<(), u8> {
+        if embassy_time::Instant::now().as_secs() == 0 {
+            return Err(1);
+        }
+        node.wait_shutdown().await;
+        Ok(())
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.start_node(&BUS, sim.spawner()).await.unwrap();
+    Timer::after_secs(3).await;
+}
