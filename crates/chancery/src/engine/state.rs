@@ -129,6 +129,8 @@ packed_flags! {
         const UNCLAIMED = 1 << 6;
         /// It is paused, and holds a value from a provider that is stopping.
         const EVICTED = 1 << 7;
+        /// It got stuck while bowing out. No `Pause` node does, so the bit serves twice.
+        const BOWING = 1 << 7;
     }
 }
 

@@ -116,7 +116,8 @@ impl<W: World> Engine<W> {
         if !(gone || paused) || Self::uses(Traits::OWNS_SLOTS) && link.order() == Order::Release {
             return Flow::Done;
         }
-        if phase == Phase::Bowing {
+        let provider = Self::is(node, Traits::OWNS_SLOTS) && !Self::is(node, Traits::PAUSE);
+        if phase == Phase::Bowing || provider && node.take_note(Intent::BOWING) {
             return match failed {
                 true => self.fail(node, FaultCode::ERROR),
                 false => self.finish(node, Phase::BowedOut),
@@ -223,7 +224,9 @@ impl<W: World> Engine<W> {
             self.evict_paused_consumers(node);
             self.order(node, Self::drop_order(node), phase)
         } else {
-            node.note(Intent::UNCLAIMED);
+            // Its order to drop would otherwise be read as a sign that its slots were emptied.
+            let bowing = Self::is(node, Traits::OWNS_SLOTS) && phase == Phase::Bowing;
+            node.note(Intent::UNCLAIMED | Intent::BOWING.when(bowing));
             self.shared.note(GraphNotes::OVERRUN);
             self.enter(node, Phase::Stuck)
         };

@@ -78,3 +78,35 @@ async fn a_restart_answers_for_the_provider_that_a_dependent_cycles(sim: Sim) {
     assert_eq!(fault.node, &PROVIDER);
     assert_eq!(fault.cause, Cause::NotProvided("socket"));
 }
+
+#[chancery_sim::test]
+async fn a_provider_that_is_stuck_while_it_bows_out_is_not_run_over_its_old_value(sim: Sim) {
+    supervisor_graph! {
+        executor LOW;
+        node PROVIDER = Terminate, executor: LOW, task: provide, provides: [HANDLE], ack_timeout: 1s;
+        node CONSUMER = Terminate, task: consume, resources: [HANDLE: shared u32];
+    }
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    async fn provide(node: &'static TaskNode) {
+        let run: u32 = RUNS.fetch_add(1, Relaxed) + 1;
+        HANDLE.provide(run);
+        if run == 1 {
+            node.ack_dropped();
+            chancery_sim::burn(embassy_time::Duration::from_secs(3));
+        }
+        std::future::pending::<()>().await;
+    }
+    async fn consume(node: &'static TaskNode, _handle: u32) {
+        node.wait_shutdown().await;
+    }
+
+    LOW.set(sim.spawner().make_send());
+    let spawner = sim.tier(1).local_spawner();
+    let booting = sim
+        .tier(1)
+        .spawn(Supervisor::new(&GRAPH).try_start(spawner));
+    assert_eq!(booting.await.unwrap_err().cause, Cause::AckTimeout);
+    sim.settle().await;
+    assert_eq!(PROVIDER.status().state, chancery::State::Finished);
+    assert_eq!((RUNS.load(Relaxed), CONSUMER.is_running()), (1, true));
+}
