@@ -165,12 +165,19 @@ impl TaskNode {
     /// Replaces the order, if it is still `Abort`.
     #[inline(always)]
     pub(crate) fn settle_abort(&self, order: Order) {
+        self.replace_order(Order::Abort, order);
+    }
+
+    /// Returns whether the order was still `from`.
+    #[inline(always)]
+    pub(crate) fn replace_order(&self, from: Order, to: Order) -> bool {
         critical_section::with(|_| {
             let link = self.handle.link.get();
-            if link.order() == Order::Abort {
-                self.handle.link.publish(link.with_order(order));
+            if link.order() == from {
+                self.handle.link.publish(link.with_order(to));
             }
-        });
+            link.order() == from
+        })
     }
 
     /// Changes the link, and if it did, tells the reconciler.

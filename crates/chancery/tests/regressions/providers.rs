@@ -3,6 +3,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use chancery::{Cause, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
+use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
+use embassy_sync::signal::Signal;
 
 use crate::support::serve;
 
@@ -109,4 +111,46 @@ async fn a_provider_that_is_stuck_while_it_bows_out_is_not_run_over_its_old_valu
     sim.settle().await;
     assert_eq!(PROVIDER.status().state, chancery::State::Finished);
     assert_eq!((RUNS.load(Relaxed), CONSUMER.is_running()), (1, true));
+}
+
+#[chancery_sim::test]
+async fn a_provider_is_not_resumed_after_its_dependency_has_failed(sim: Sim) {
+    supervisor_graph! {
+        executor HIGH;
+        executor MIDDLE;
+        executor LOW;
+        node BASE = Terminate, executor: HIGH, task: fail_on_signal, optional;
+        node PROVIDER = Pause, deps: [BASE], executor: MIDDLE, task: provide, provides: [SOCKET];
+        node CONSUMER = Pause, executor: LOW, task: consume, resources: [SOCKET: consume u32];
+    }
+    static FAIL: Signal<CriticalSectionRawMutex, ()> = Signal::new();
+    static RESUMPTIONS: AtomicU32 = AtomicU32::new(0);
+    async fn fail_on_signal(node: &'static TaskNode) -> Result<(), u8> {
+        (node.until_shutdown(FAIL.wait()).await).map_or(Ok(()), |()| Err(1))
+    }
+    async fn provide(node: &'static TaskNode) {
+        SOCKET.provide(1);
+        consume(node, 0).await;
+    }
+    async fn consume(node: &'static TaskNode, _socket: u32) {
+        node.wait_shutdown().await;
+        node.ack_dropped();
+        node.wait_resume().await;
+        RESUMPTIONS.fetch_add(1, Relaxed);
+    }
+
+    HIGH.set(sim.tier(2).spawner());
+    MIDDLE.set(sim.tier(1).spawner());
+    LOW.set(sim.spawner().make_send());
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.tier(2).local_spawner()).await.unwrap();
+    supervisor.stop_node(&PROVIDER).await;
+    // On the provider's tier, so that it cannot take its order before the failure.
+    let race = sim.tier(1).spawn(async move {
+        supervisor.resume_pausable();
+        FAIL.signal(());
+    });
+    race.await;
+    sim.settle().await;
+    assert_eq!(RESUMPTIONS.load(Relaxed), 0);
 }
