@@ -153,6 +153,10 @@ impl Plan {
                 affected.0[usize::from(id / 32)] &= !(1 << (id % 32));
             } else if !self.stays_up(node) {
                 node.note(Intent::ASKED);
+                // A retry signals `TRANSIT` only once a call has asked for it.
+                if matches!(node.phase(), Phase::Waiting | Phase::Starting) {
+                    self.shared.list(node);
+                }
             }
         }
     }

@@ -179,3 +179,19 @@ async fn a_call_during_a_back_off_does_not_excuse_a_later_failure_to_start(sim: 
     supervisor.start_node(&BUS, sim.spawner()).await.unwrap();
     Timer::after_secs(3).await;
 }
+
+#[chancery_sim::test]
+async fn a_call_waits_for_a_retry_that_it_answers_for(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node NET = Terminate, deps: [BUS], task: serve, reports_ready, start_timeout: 2s,
+            restart: on_failure, backoff: 1s..1s, max_restarts: 1;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    Timer::after_secs(2).await;
+    assert_eq!(NET.status().state, State::Starting);
+    let result = supervisor.try_start_node(&BUS, sim.spawner()).await;
+    assert_eq!(result.map_err(|fault| fault.node), Err(&NET));
+}
