@@ -47,6 +47,9 @@
 #![no_std]
 #![deny(unsafe_code)]
 
+#[cfg(test)]
+extern crate std;
+
 #[doc(hidden)]
 mod adopt;
 mod call;
@@ -65,6 +68,8 @@ mod lease;
 mod link;
 mod lock;
 mod macros;
+#[cfg(test)]
+mod model;
 mod node;
 #[doc(hidden)]
 mod plan;

@@ -17,7 +17,7 @@ use crate::wake::wake;
 /// What a shell does in one poll.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
-enum Turn {
+pub(crate) enum Turn {
     /// Poll the worker, if there is one.
     Poll,
     /// Poll the worker, and have it dropped unless it hears the stop.
@@ -171,7 +171,7 @@ fn take_order<const TRAITS: u32>(node: &TaskNode, task: TaskRef) -> Turn {
 
 /// `end` is set if the worker is gone, and says how.
 #[inline(never)]
-fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
+pub(crate) fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
     let owner = node.is_in(TRAITS, Traits::OWNS_SLOTS);
     let mut released = false;
     if owner {

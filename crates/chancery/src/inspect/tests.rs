@@ -1,5 +1,3 @@
-extern crate std;
-
 use core::fmt::Debug;
 use std::string::String;
 use std::{format, vec::Vec};

@@ -201,7 +201,7 @@ impl Shared {
     /// Whether nothing moves that a call on the whole graph waits for.
     #[inline(always)]
     pub(crate) fn is_settled(&self) -> bool {
-        self.in_transit.get() == self.excused_in_transit.get().into()
+        self.in_transit.get() == u16::from(self.excused_in_transit.get())
     }
 
     /// Whether the nodes' signals do not yet reflect what calls have asked.

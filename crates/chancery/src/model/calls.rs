@@ -1,0 +1,230 @@
+//! The application's calls, and an account of what they ask that is kept apart from the engine's.
+
+use core::task::Poll;
+
+use embassy_time::Instant;
+
+use super::world::Scene;
+use crate::engine::{Intent, NodeSet, Outcome, Sweep, Verb, Wish};
+use crate::fault::FaultCode;
+use crate::plan::{GraphNotes, Traits};
+use crate::{ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Call {
+    Start,
+    Teardown,
+    StartNode(u8),
+    StopNode(u8),
+    Restart(u8),
+    Activate(u8),
+    Deactivate(u8),
+    /// Takes a lease without waiting for the node, or drops the one that is held.
+    ToggleLease(u8),
+    Grow,
+    Shrink,
+}
+
+impl Call {
+    fn request(self) -> Option<(Verb, u8)> {
+        Some(match self {
+            Self::StartNode(id) => (Verb::Start, id),
+            Self::StopNode(id) => (Verb::Stop, id),
+            Self::Restart(id) => (Verb::Restart, id),
+            Self::Activate(id) => (Verb::Activate, id),
+            Self::Deactivate(id) => (Verb::Deactivate, id),
+            _ => return None,
+        })
+    }
+
+    fn sweep(self) -> Sweep {
+        match self {
+            Self::Teardown => Sweep::Teardown,
+            _ => Sweep::Start,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pending {
+    call: Call,
+    /// A bit for each node that it may move.
+    affected: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Want {
+    #[default]
+    Down,
+    /// Demand or its pool decides.
+    IfNeeded,
+    Up,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Wanted {
+    pub(super) want: Want,
+    pub(super) disabled: bool,
+    /// Activated while torn down.
+    at_wake: bool,
+}
+
+impl Wanted {
+    pub(super) fn is_barred(self) -> bool {
+        self.disabled || self.want == Want::Down
+    }
+}
+
+struct Always(ScaleAction);
+
+impl ScalingPolicy for Always {
+    fn decide(&self, _stats: PoolStats, _now: Instant) -> ScaleAction {
+        self.0
+    }
+}
+
+impl Scene<'_> {
+    pub(super) fn call(&mut self, call: Call) {
+        let plan = self.rig.plan;
+        let mut affected = NodeSet::default();
+        match (call, call.request()) {
+            (Call::ToggleLease(id), _) => return self.toggle_lease(id),
+            (Call::Grow, _) => return self.scale(ScaleAction::Grow),
+            (Call::Shrink, _) => return self.scale(ScaleAction::Shrink),
+            (Call::Restart(id), _) if plan.bar(plan.node(id)).is_some() => return,
+            (_, Some((verb, id))) => plan.request(verb, id, &mut affected),
+            (_, None) => (plan.sweep)(plan, call.sweep(), 0),
+        }
+        self.rig.graph.ids().for_each(|id| self.account(call, id));
+        let affected = affected.iter().map(|id| 1 << id).sum();
+        let free = self.outside.calls.iter_mut().find(|it| it.is_none());
+        *free.expect("the bound on calls leaves room") = Some(Pending { call, affected });
+        plan.shared.calls.add(1);
+        self.let_calls_look();
+    }
+
+    /// What the documentation says that `call` asks of node `id`.
+    fn account(&mut self, call: Call, id: u8) {
+        let (graph, awake) = (&self.rig.graph, self.outside.awake);
+        let task = &mut self.outside.tasks[usize::from(id)];
+        let wanted = &mut self.outside.wanted[usize::from(id)];
+        let usual = match graph.is(id, Traits::ON_DEMAND) {
+            true => Want::IfNeeded,
+            false => Want::Up,
+        };
+        let woken = match wanted.at_wake || wanted.want == Want::Up {
+            true => Want::Up,
+            false => usual,
+        };
+        match call {
+            Call::Start => {
+                (wanted.want, wanted.at_wake) = (woken, false);
+                self.outside.awake = true;
+            }
+            Call::Teardown => {
+                wanted.want = Want::Down;
+                self.outside.awake = false;
+            }
+            Call::StopNode(target) if target == id => {
+                let shrinks = graph.is(id, Traits::SPARE) && wanted.want != Want::Down;
+                wanted.want = if shrinks { Want::IfNeeded } else { Want::Down };
+                wanted.at_wake = false;
+            }
+            Call::Restart(target) if target == id => task.doomed = !task.is_down(),
+            Call::Deactivate(target) if graph.are_peers(target, id) => {
+                task.doomed = !task.is_down();
+                (wanted.disabled, wanted.at_wake) = (true, false);
+                if wanted.want != Want::Down {
+                    wanted.want = if awake { usual } else { Want::Down };
+                }
+            }
+            Call::StartNode(target) | Call::Activate(target)
+                if graph.are_peers(target, id) || graph.needs(target, id) =>
+            {
+                wanted.disabled = false;
+                if awake || call == Call::StartNode(target) {
+                    wanted.want = if id == target { Want::Up } else { woken };
+                    wanted.at_wake = false;
+                } else {
+                    wanted.at_wake |= id == target && wanted.want != Want::Up;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn toggle_lease(&mut self, id: u8) {
+        let (plan, wanted) = (self.rig.plan, &mut self.outside.wanted[usize::from(id)]);
+        let node = plan.node(id);
+        let leases = node.leases().expect("only such a node is leased");
+        if node.is_leased() {
+            leases.count.set(0);
+            node.notify();
+        } else if self.outside.awake && !wanted.disabled {
+            leases.count.set(1);
+            plan.invite(node, &mut NodeSet::default());
+            if wanted.want == Want::Down {
+                wanted.want = Want::IfNeeded;
+            }
+            self.outside.unattended = true;
+        }
+    }
+
+    fn scale(&mut self, action: ScaleAction) {
+        let plan = self.rig.plan;
+        let first = self.rig.graph.having(Traits::MEMBER).next();
+        let pool = ElasticPool {
+            nodes: &plan.nodes[first.expect("only a pool is scaled").into()..][..2],
+            min: 1,
+            max: 2,
+            policy: Always(action),
+        };
+        let (member, wish) = match pool.evaluate(Instant::MIN) {
+            PoolAction::Start(member) => (member, Wish::On),
+            PoolAction::Stop(member) => (member, Wish::Standby),
+            PoolAction::None => return,
+        };
+        member.set_wish(wish);
+        member.note(Intent::ASKED);
+        plan.shared.list(member);
+        let wanted = &mut self.outside.wanted[usize::from(member.id)];
+        if wanted.want == Want::Up {
+            wanted.want = Want::IfNeeded;
+        }
+    }
+
+    pub(super) fn let_calls_look(&mut self) {
+        for position in (0..self.outside.calls.len()).rev() {
+            if let Some(pending) = self.outside.calls[position]
+                && let Poll::Ready(result) = self.outcome(pending)
+            {
+                self.check_result(pending.call, result);
+                // A call returns one fault, and so answers for whatever else it asked for.
+                self.outside.unattended |= result.is_err();
+                if result.is_err_and(|blame| blame.code == FaultCode::ACK_TIMEOUT) {
+                    (self.outside.tasks.iter_mut()).for_each(|task| task.unanswered = false);
+                }
+                self.end_call(position);
+            }
+        }
+    }
+
+    fn outcome(&self, Pending { call, affected }: Pending) -> Outcome {
+        let plan = self.rig.plan;
+        let Some((verb, id)) = call.request() else {
+            return plan.sweep_outcome(call.sweep().goal());
+        };
+        let mut set = NodeSet::default();
+        let ids = self.rig.graph.ids().filter(|id| affected >> id & 1 != 0);
+        ids.for_each(|id| set.insert(id));
+        plan.request_outcome(verb, id, &set)
+    }
+
+    pub(super) fn end_call(&mut self, position: usize) {
+        let shared = self.rig.plan.shared;
+        self.outside.calls[position] = None;
+        self.outside.calls[position..].rotate_left(1);
+        shared.calls.add(-1);
+        self.outside.nudged |= shared.notes.get().contains(GraphNotes::OVERRUN);
+    }
+}
