@@ -41,6 +41,10 @@ struct Part {
 
 const PARTS: &[Part] = &[
     Part {
+        name: "model",
+        run: model,
+    },
+    Part {
         name: "histories",
         run: histories,
     },
@@ -75,6 +79,26 @@ pub fn run(options: &Options) -> Result<()> {
         println!("    {} s, with building", began.elapsed().as_secs());
     }
     tally.finish()
+}
+
+fn model(depth: Depth) -> Result<String> {
+    let mut command = cargo::command("", "test");
+    command.args(["--quiet", "--lib"]);
+    command.args(match depth {
+        // Any narrower choice of packages has other features than `cargo test`, and builds again.
+        Depth::Quick => &["--workspace", "model::a_share_of_small_graphs"][..],
+        Depth::Full => &[
+            "--release",
+            "--package=chancery",
+            "model::every_small_graph",
+        ],
+    });
+    let report = cargo::output(command.args(["--", "--include-ignored", "--nocapture"]))?;
+    ensure!(report.contains(" 1 passed"), "no test ran:\n{report}");
+    let counts = report
+        .lines()
+        .filter_map(|line| line.strip_prefix("model: "));
+    Ok(counts.collect::<Vec<&str>>().join("\n"))
 }
 
 /// The tick rate is a Cargo feature, so each takes a build of its own.
