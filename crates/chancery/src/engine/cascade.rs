@@ -119,6 +119,25 @@ impl Plan {
         self.add_dependents(affected);
         if !verb.stops() {
             self.ask(affected);
+            self.add_spent_providers(affected);
+        }
+    }
+
+    /// A consumer that runs again has the provider of a value that it consumed cycled first.
+    #[inline(always)]
+    fn add_spent_providers(&self, affected: &mut NodeSet) {
+        // A provider has a lower id than its consumers, and may be a consumer too.
+        let mut limit = self.nodes.len();
+        while let Some(id) = affected.last_below(limit) {
+            limit = id.into();
+            for slot in self.node(id).wiring().gates {
+                if let [provider] = *slot.owners
+                    && !slot.state.is_filled()
+                    && self.node(provider).signals(Signals::UP)
+                {
+                    affected.insert(provider);
+                }
+            }
         }
     }
 
@@ -132,10 +151,24 @@ impl Plan {
             // An older failure is not this call's, unless the call has the node tried again.
             if node.phase() == Phase::Failed && !node.flagged(Flags::RERUN) {
                 affected.0[usize::from(id / 32)] &= !(1 << (id % 32));
-            } else {
+            } else if !self.stays_up(node) {
                 node.note(Intent::ASKED);
+                // A retry signals `TRANSIT` only once a call has asked for it.
+                if matches!(node.phase(), Phase::Waiting | Phase::Starting) {
+                    self.shared.list(node);
+                }
             }
         }
+    }
+
+    /// Such a node has no start to answer for, and a note would hide a later one's failure.
+    #[inline(always)]
+    fn stays_up(&self, node: &TaskNode) -> bool {
+        let mut dependencies = self.some(node.spec.dependencies());
+        node.signals(Signals::UP)
+            && !node.is(Traits::SPARE)
+            && !node.flagged(Flags::RERUN)
+            && dependencies.all(|it| !it.noted(Intent::ASKED))
     }
 
     #[inline(never)]

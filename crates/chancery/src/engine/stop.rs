@@ -26,6 +26,14 @@ impl<W: World> Engine<W> {
             && phase == Phase::Stopping
             && !node.phase().is_finished()
             && !self.is_slow_to_start(node);
+        // The wait for its paused consumers must not leave it time to resume.
+        if Self::uses(Traits::OWNS_SLOTS)
+            && Self::is(node, Traits::PAUSE)
+            && phase == Phase::Stopping
+            && node.replace_order(Order::Resume, Order::Stop)
+        {
+            return self.order(node, Order::Stop, phase);
+        }
         if !pauses && self.evict_paused_consumers(node) {
             return Flow::Done;
         }
@@ -116,7 +124,8 @@ impl<W: World> Engine<W> {
         if !(gone || paused) || Self::uses(Traits::OWNS_SLOTS) && link.order() == Order::Release {
             return Flow::Done;
         }
-        if phase == Phase::Bowing {
+        let provider = Self::is(node, Traits::OWNS_SLOTS) && !Self::is(node, Traits::PAUSE);
+        if phase == Phase::Bowing || provider && node.take_note(Intent::BOWING) {
             return match failed {
                 true => self.fail(node, FaultCode::ERROR),
                 false => self.finish(node, Phase::BowedOut),
@@ -223,7 +232,9 @@ impl<W: World> Engine<W> {
             self.evict_paused_consumers(node);
             self.order(node, Self::drop_order(node), phase)
         } else {
-            node.note(Intent::UNCLAIMED);
+            // Its order to drop would otherwise be read as a sign that its slots were emptied.
+            let bowing = Self::is(node, Traits::OWNS_SLOTS) && phase == Phase::Bowing;
+            node.note(Intent::UNCLAIMED | Intent::BOWING.when(bowing));
             self.shared.note(GraphNotes::OVERRUN);
             self.enter(node, Phase::Stuck)
         };

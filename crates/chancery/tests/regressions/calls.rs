@@ -129,3 +129,69 @@ async fn a_worker_that_preempts_the_reconciler_may_await_its_own_restart(sim: Si
     assert!(SELF_HEALING.is_running());
     assert_eq!(SELF_HEALING.status().last_fault, None);
 }
+
+#[chancery_sim::test]
+async fn a_teardown_under_a_waker_with_no_data_spares_no_node(sim: Sim) {
+    supervisor_graph! { node POLLER = Terminate; }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    // As `embassy_futures::block_on` polls it. The node's task has never said which one it is.
+    assert!(embassy_futures::poll_once(supervisor.teardown()).is_pending());
+    sim.settle().await;
+    assert!(POLLER.shutdown_requested());
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "modem: did not come up in time")]
+async fn starting_a_running_node_does_not_excuse_a_later_failure_to_start(sim: Sim) {
+    supervisor_graph! { node MODEM = Terminate, task: serve, reports_ready, start_timeout: 1s; }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    sim.spawn(async {
+        Timer::after_millis(1).await;
+        MODEM.set_ready();
+    });
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.start_node(&MODEM, sim.spawner()).await.unwrap();
+    MODEM.request_restart();
+    Timer::after_secs(2).await;
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "app: did not come up in time")]
+async fn a_call_during_a_back_off_does_not_excuse_a_later_failure_to_start(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node NET = Terminate, deps: [BUS], task: fail_at_boot, restart: on_failure, backoff: 1s..1s;
+        node APP = Terminate, deps: [NET], task: serve, reports_ready, start_timeout: 1s;
+    }
+    async fn fail_at_boot(node: &'static TaskNode) -> Result<(), u8> {
+        if embassy_time::Instant::now().as_secs() == 0 {
+            return Err(1);
+        }
+        node.wait_shutdown().await;
+        Ok(())
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    supervisor.start_node(&BUS, sim.spawner()).await.unwrap();
+    Timer::after_secs(3).await;
+}
+
+#[chancery_sim::test]
+async fn a_call_waits_for_a_retry_that_it_answers_for(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node NET = Terminate, deps: [BUS], task: serve, reports_ready, start_timeout: 2s,
+            restart: on_failure, backoff: 1s..1s, max_restarts: 1;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    Timer::after_secs(2).await;
+    assert_eq!(NET.status().state, State::Starting);
+    let result = supervisor.try_start_node(&BUS, sim.spawner()).await;
+    assert_eq!(result.map_err(|fault| fault.node), Err(&NET));
+}
