@@ -60,6 +60,12 @@ impl Baseline {
             Call::Deactivate(index) => (scene.shape.peers(index))
                 .chain(scene.dependents[index].iter().copied())
                 .find(|&index| !is_down(scene, index)),
+            // It may have come up, and been cycled for a consumer's sake before the caller ran on.
+            Call::Acquire(index)
+                if scene.records[index].activations.get() != self.activations[index] =>
+            {
+                None
+            }
             Call::StartNode(index) | Call::Acquire(index) => {
                 Some(index).filter(|&index| !is_spare(index) && !seems_up(scene, index))
             }
