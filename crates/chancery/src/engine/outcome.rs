@@ -109,7 +109,7 @@ impl Plan {
         let mut fault = None;
         let mut settled = true;
         for other in affected.iter().map(|id| self.node(id)) {
-            if other.signals(Signals::TRANSIT) {
+            if other.signals(Signals::TRANSIT) || !verb.stops() && self.is_next_in_line(other) {
                 return Poll::Pending;
             }
             let phase = other.phase();
@@ -160,6 +160,17 @@ impl Plan {
         dependencies
             .find(|dependency| !dependency.signals(Signals::UP))
             .map(|node| node.id)
+    }
+
+    /// Whether a call answers for the node's start, which only a dependency on its way up delays.
+    fn is_next_in_line(&self, node: &TaskNode) -> bool {
+        let below = |node: &&TaskNode| self.missing_dependency(node.id).map(|id| self.node(id));
+        self.shared.in_transit.get() != 0
+            && node.noted(Intent::ASKED)
+            && node.wish() == Wish::On
+            && core::iter::successors(Some(node), below)
+                .take_while(|node| self.bar(node).is_none())
+                .any(|node| node.signals(Signals::TRANSIT))
     }
 
     /// For a call that wants one node up.

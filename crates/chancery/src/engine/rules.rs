@@ -131,6 +131,12 @@ impl<W: World> Engine<W> {
         }
         if stance.has(Stance::ALOOF) {
             Some(Flow::Done)
+        } else if resuming
+            && stance.has(Stance::UNWANTED)
+            && node.replace_order(Order::Resume, Order::Stop)
+        {
+            // It is still paused, so it need not wait for anything above it, and must not resume meanwhile.
+            Some(self.order(node, Order::Stop, Phase::Stopping))
         } else if stance.has(Stance::UNSTEADY) {
             None
         } else if Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER))

@@ -26,14 +26,6 @@ impl<W: World> Engine<W> {
             && phase == Phase::Stopping
             && !node.phase().is_finished()
             && !self.is_slow_to_start(node);
-        // The wait for its paused consumers must not leave it time to resume.
-        if Self::uses(Traits::OWNS_SLOTS)
-            && Self::is(node, Traits::PAUSE)
-            && phase == Phase::Stopping
-            && node.replace_order(Order::Resume, Order::Stop)
-        {
-            return self.order(node, Order::Stop, phase);
-        }
         if !pauses && self.evict_paused_consumers(node) {
             return Flow::Done;
         }
