@@ -63,8 +63,8 @@ fn check_state(scene: &Scene, index: usize, status: Status) -> Verdict {
         State::Running => {
             is_active && record.has_come_up.get() && record.heard_stop_at.get().is_none()
         }
-        // A spawned task that returned instead of parking is told to resume first, and waited for.
-        State::Starting if life == Life::Gone => {
+        // A spawned task that returned instead of parking looks paused until it fails to resume.
+        State::Starting | State::Paused if life == Life::Gone => {
             let node: &Node = &scene.shape.nodes[index];
             node.body == Body::Spawn && node.mode == Mode::Pause
         }
