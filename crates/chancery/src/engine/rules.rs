@@ -113,6 +113,10 @@ impl<W: World> Engine<W> {
         let resuming = Self::uses(Traits::PAUSE) && link.order() == Order::Resume;
         match link.report() {
             Report::Up if phase == Phase::Starting && self.is_ready(node, stance) => {
+                // No call waits for a retry, so one made during it has not waited for those behind.
+                if self.is_retrying(node) && !Self::is(node, Traits::SPARE) {
+                    self.release_callers_held_by(node);
+                }
                 self.release_caller(node);
                 let _ = self.enter(node, Phase::Running);
             }
