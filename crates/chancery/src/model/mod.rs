@@ -101,4 +101,9 @@ fn every_small_graph_keeps_the_promises() {
     check_all("3 nodes, every shape, drawn roles", &drawn(3, 6, rng), 2);
     check_all("4 nodes, every shape, plain", &plain(4), 2);
     check_all("4 nodes, every shape, drawn roles", &drawn(4, 20, rng), 1);
+    check_all(
+        "4 nodes, every shape, other drawn roles",
+        &drawn(4, 1, rng),
+        2,
+    );
 }
