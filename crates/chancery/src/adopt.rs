@@ -23,7 +23,7 @@ pub fn adopted<S>(
 }
 
 #[inline(always)]
-pub fn name_reconciler<S>(_token: &SpawnToken<S>) {
+pub fn name_own_task<S>(_token: &SpawnToken<S>) {
     #[cfg(feature = "metadata-names")]
     _token.metadata().set_name("chancery");
 }

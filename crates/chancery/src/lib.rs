@@ -134,7 +134,7 @@ pub mod __private {
     pub use chancery_macros::{GraphWithCfg, graph};
     pub use embassy_executor;
 
-    pub use crate::adopt::{adopted, name_reconciler, report_first_pass, report_up, spawn};
+    pub use crate::adopt::{adopted, name_own_task, report_first_pass, report_up, spawn};
     pub use crate::crash::{CrashPlan, CrashState};
     pub use crate::exit::{Exit, Probe, Supplied};
     pub use crate::plan::*;

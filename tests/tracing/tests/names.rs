@@ -99,6 +99,10 @@ mod beside_rtos_trace {
     async fn the_recorder_is_told_each_name_at_its_spawn(sim: Sim) {
         ANNOUNCED.lock().unwrap().clear();
         start(sim).await;
-        assert_eq!(sorted(&ANNOUNCED), "app chancery http0 http1 usb-net");
+        // The reconciler, and the task that follows a `spawn:` task onto its executor.
+        assert_eq!(
+            sorted(&ANNOUNCED),
+            "app chancery chancery http0 http1 usb-net"
+        );
     }
 }

@@ -73,7 +73,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
                 shared: &__SHARED,
                 spawn_reconciler: |__spawner| {
                     #read_crash_record
-                    __chancery::spawn(__reconciler(__spawner).inspect(__chancery::name_reconciler), __spawner)
+                    __chancery::spawn(__reconciler(__spawner).inspect(__chancery::name_own_task), __spawner)
                 },
                 sweep: __chancery::Plan::sweep::<__GRAPH_TRAITS>,
                 extras: #extras,

@@ -182,7 +182,7 @@ pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
                 }
                 #spawn?;
                 // Busy only while the last run's is just ending, so the executor is running.
-                if #slot.spawn_with(__first_pass).is_err() {
+                if #slot.spawn_with(|| __first_pass().inspect(__chancery::name_own_task)).is_err() {
                     __chancery::report_up(&#own_node);
                 }
                 ::core::result::Result::Ok(())
