@@ -112,8 +112,12 @@ impl<W: World> Engine<W> {
         true
     }
 
+    /// One that is not up yet is of no use to its holders, and must not delay the sleep.
     fn awaits_holders(node: &TaskNode) -> bool {
-        node.wish().is_asleep() && node.signals(Signals::HOLDS) && node.is_leased()
+        node.wish().is_asleep()
+            && node.phase() != Phase::Starting
+            && node.signals(Signals::HOLDS)
+            && node.is_leased()
     }
 
     /// Lists the leased nodes that wait for their holders, since a holder may have gone.
@@ -166,7 +170,9 @@ impl<W: World> Engine<W> {
             }
         }
         let leased_only = match node.phase() {
-            Phase::Waiting | Phase::Starting => !new.contains(Outlook::INSISTS),
+            Phase::Waiting | Phase::Starting => {
+                !new.contains(Outlook::INSISTS) && !stance.has(Stance::BARRED)
+            }
             // Nothing demands a failed node, so the failure goes to whoever had wanted it.
             Phase::Failing | Phase::Discarding | Phase::Failed => {
                 before.contains(Signals::EXCUSED) && !stance.has(Stance::BARRED)

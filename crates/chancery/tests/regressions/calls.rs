@@ -195,3 +195,29 @@ async fn a_call_waits_for_a_retry_that_it_answers_for(sim: Sim) {
     let result = supervisor.try_start_node(&BUS, sim.spawner()).await;
     assert_eq!(result.map_err(|fault| fault.node), Err(&NET));
 }
+
+#[chancery_sim::test]
+async fn a_teardown_stops_a_starting_node_that_its_own_dependency_leases(sim: Sim) {
+    supervisor_graph! {
+        node HOLDER = Terminate, task: hold;
+        node RADIO = OnDemand, deps: [HOLDER], task: boot_slowly, reports_ready;
+    }
+    async fn hold(node: &'static TaskNode) {
+        Timer::after_millis(1).await;
+        let _lease = node.until_shutdown(RADIO.acquire()).await;
+        node.wait_shutdown().await;
+    }
+    async fn boot_slowly(node: &'static TaskNode) {
+        Timer::after_secs(10).await;
+        node.set_ready();
+        node.wait_shutdown().await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    Timer::after_secs(1).await;
+    assert!(RADIO.is_running());
+    assert_eq!(supervisor.try_teardown().await, Ok(()));
+    assert!(!HOLDER.is_running() && !RADIO.is_running());
+    assert_eq!(embassy_time::Instant::now().as_secs(), 1);
+}
