@@ -41,7 +41,8 @@ pub(crate) enum Item {
     Hook {
         hook: Hook,
         span: Span,
-        function: Box<Expr>,
+        /// A function, or the crash record's store.
+        value: Box<Expr>,
     },
     Executor(Ident),
     Unit(Box<Unit>),

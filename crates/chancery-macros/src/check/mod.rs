@@ -58,17 +58,13 @@ pub(crate) fn graph(written: &ast::Graph) -> syn::Result<model::Graph> {
 
 fn hook(written: &ast::Graph, wanted: Hook, errors: &mut Errors) -> Option<Expr> {
     let mut given = ast::present(&written.items).filter_map(|item| match &item.value {
-        Item::Hook {
-            hook,
-            span,
-            function,
-        } if *hook == wanted => Some((*span, function)),
+        Item::Hook { hook, span, value } if *hook == wanted => Some((*span, value)),
         _ => None,
     });
-    let (_, function) = given.next()?;
+    let (_, value) = given.next()?;
     for (span, _) in given {
         let word = ItemKind::Hook(wanted).word();
         errors.report(span, format!("`{word}:` is given twice; keep one"));
     }
-    Some(Expr::clone(function))
+    Some(Expr::clone(value))
 }

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 
 use super::clauses::gate_name;
 use super::layout::{Gate, Layout, Source, number, numbers, recovers};
+use super::member_slots::resource_slot;
 use super::quantity;
 use crate::check::display_name;
 
@@ -109,15 +110,12 @@ fn gate(layout: &Layout<'_>, index: usize, gate: &Gate) -> TokenStream {
         }
         Source::Resource { slot, member } => {
             let slot = &layout.graph.slots[slot];
-            let (ident, position) = (&slot.ident, member.map(number));
             let suffix = member
                 .map(|position| position.to_string())
                 .unwrap_or_default();
-            let element = position.map(|position| quote!([#position]));
-            let inner = slot.local.then(|| quote!(.0));
             (
-                display_name(ident) + &suffix,
-                quote!(#ident #element #inner),
+                display_name(&slot.ident) + &suffix,
+                resource_slot(slot, member),
                 quote!(::core::option::Option::None),
             )
         }

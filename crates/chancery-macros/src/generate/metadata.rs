@@ -11,10 +11,12 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 
 use super::layout::{Gate, Layout, Row, Source, can_be_leased, number, recovers};
+use super::member_slots::resource_slot;
 use super::quantity;
 use super::statics::pool_item;
 use crate::check::display_name;
-use crate::model::{Body, Duration, Mode, Number, Restart, Settings, SlotKind, Target};
+use crate::keyword::Keyword;
+use crate::model::{Body, Duration, Mode, Number, Settings, SlotKind, Target};
 
 /// Needs `__chancery` in scope.
 pub(super) fn describe(layout: &Layout<'_>) -> TokenStream {
@@ -96,10 +98,7 @@ impl Writer<'_> {
     }
 
     fn policy(&mut self, settings: &Settings) -> String {
-        let restart = settings.restart.map(|restart| match restart {
-            Restart::OnFailure => string("on_failure"),
-            Restart::Always => string("always"),
-        });
+        let restart = settings.restart.map(|restart| string(restart.word()));
         let backoff = settings.backoff.iter();
         let backoff = backoff.flat_map(|backoff| [&backoff.first, &backoff.longest]);
         let backoff = list(backoff.map(|delay| self.millis(delay)));
@@ -152,11 +151,9 @@ impl Writer<'_> {
                     SlotKind::Consume => "consume",
                     SlotKind::Shared => "shared",
                 };
-                let (ident, element) = (&slot.ident, member.map(|_| quote!([0])));
-                let inner = slot.local.then(|| quote!(.0));
-                let place = quote!(#ident #element #inner);
+                let place = resource_slot(slot, member);
                 let filled_at = quote!(__chancery::inspect::resource_filled_at(&#place));
-                (ident, kind, Some(slot), member, filled_at)
+                (&slot.ident, kind, Some(slot), member, filled_at)
             }
         };
         let provider = gate.owners.first().filter(|_| gate.provided);

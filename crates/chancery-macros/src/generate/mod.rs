@@ -6,6 +6,7 @@
 mod clauses;
 mod extras;
 mod layout;
+mod member_slots;
 mod metadata;
 mod plan;
 mod quantity;
@@ -23,5 +24,6 @@ pub(crate) fn graph(graph: &model::Graph) -> TokenStream {
     let layout = Layout::new(graph);
     let statics = statics::all(&layout);
     let plan = plan::plan(&layout);
-    quote! { #statics #plan }
+    let member_slots = member_slots::wrapper(graph);
+    quote! { #statics #member_slots #plan }
 }

@@ -25,6 +25,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
     let places = layout.rows.iter().map(|row| place(row.node));
     let pool_states = (0..layout.graph.pools.len()).map(pool_state_name);
     let shells = layout.rows.iter().map(|row| spawn::shell(layout, row));
+    let other_durations = quantity::refuse_other_durations();
     let exit_type_helpers = spawn::exit_type_helpers();
     let (graph_traits, items, extras) = (
         traits::of_graph(layout),
@@ -56,6 +57,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
             #(static #pool_states: __chancery::PoolState = __chancery::PoolState::new();)*
             #(static #names: __chancery::Clauses = #settings;)*
             #items
+            #other_durations
             #exit_type_helpers
             #(#shells)*
             #metadata

@@ -97,7 +97,8 @@ pub(super) fn typed_run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenS
         call.function.span().resolved_at(Span::call_site()),
         run(layout, node, call),
     );
-    quote_spanned!(span=> __chancery::Traits::of_worker(&|__node| #run))
+    // Through `__worker`, as in the shell: rustc prints two equal errors once.
+    quote_spanned!(span=> __chancery::Traits::of_worker(&|__node| __worker(#run)))
 }
 
 /// An expression for the future of one run, given `__node`.

@@ -172,7 +172,10 @@ fn slot(krate: &TokenStream, slot: &Slot) -> TokenStream {
         }
     };
     let (ty, value) = match slot.per_member.map(number) {
-        Some(count) => (quote!([#ty; #count]), quote!([const { #value }; #count])),
+        Some(count) => (
+            quote!(__ChanceryMemberSlots<#ty, #count>),
+            quote!(__ChanceryMemberSlots { slots: [const { #value }; #count] }),
+        ),
         None => (ty, value),
     };
     let advice = (!slot.local).then(|| advise_local(value_type));

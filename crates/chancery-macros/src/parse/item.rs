@@ -31,12 +31,8 @@ fn bare_item(input: ParseStream) -> syn::Result<Item> {
         }),
         ItemKind::Hook(hook) => {
             input.parse::<Token![:]>()?;
-            let function = input.parse()?;
-            Ok(Item::Hook {
-                hook,
-                span,
-                function,
-            })
+            let value = input.parse()?;
+            Ok(Item::Hook { hook, span, value })
         }
     }
 }
