@@ -1,8 +1,9 @@
 //! The events of every graph, recorded whether or not it declares `on_event:`.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::Path;
-use std::{fmt, fs, io};
+use std::{fmt, fs, io, ptr};
 
 use chancery::{Event, State, TaskNode};
 use embassy_time::Instant;
@@ -124,28 +125,26 @@ impl Sim {
     /// });
     /// ```
     pub fn save_events(self, path: impl AsRef<Path>) -> io::Result<()> {
-        let node = |watched: &Watched| -> Value {
-            let names = |nodes: &[&TaskNode]| Value::from_iter(nodes.iter().map(|node| node.name));
+        let watched: Vec<&Watched> = Machine::current().watch.nodes();
+        let names: HashMap<*const TaskNode, String> = distinct_names(&watched);
+        let name = |node: &TaskNode| -> &str { &names[&ptr::from_ref(node)] };
+        let list = |nodes: &[&TaskNode]| Value::from_iter(nodes.iter().map(|node| name(node)));
+        let node = |watched: &&Watched| -> Value {
             json!({
-                "name": watched.node.name,
-                "deps": names(&watched.declared.dependencies),
-                "after": names(&watched.declared.follows),
+                "name": name(watched.node),
+                "deps": list(&watched.declared.dependencies),
+                "after": list(&watched.declared.follows),
             })
         };
         let event = |record: &Record| -> Value {
             json!({
                 "at_us": u64::try_from(record.since_boot().as_micros()).unwrap_or(u64::MAX),
-                "node": record.event.node.name,
+                "node": name(record.event.node),
                 "state": record.event.state.as_str(),
                 "fault": record.event.fault.map(|cause| cause.to_string()),
             })
         };
-        let nodes: Vec<Value> = Machine::current()
-            .watch
-            .nodes()
-            .into_iter()
-            .map(node)
-            .collect();
+        let nodes: Vec<Value> = watched.iter().map(node).collect();
         let events: Vec<Value> = self.events().iter().map(event).collect();
         let file: Value = json!({ "format": 1, "nodes": nodes, "events": events });
         let path: &Path = path.as_ref();
@@ -156,4 +155,22 @@ impl Sim {
             )
         })
     }
+}
+
+/// A recording knows a node by its name alone, and two graphs may each have a `net`. The second
+/// to begin gets `net#2`.
+fn distinct_names(nodes: &[&Watched]) -> HashMap<*const TaskNode, String> {
+    let mut uses: HashMap<&str, u32> = HashMap::new();
+    let name = |&&Watched { node, .. }: &&Watched| {
+        let name: String = match uses
+            .entry(node.name)
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
+            1 => node.name.to_owned(),
+            count => format!("{}#{count}", node.name),
+        };
+        (ptr::from_ref(node), name)
+    };
+    nodes.iter().map(name).collect()
 }

@@ -6,7 +6,7 @@ use chancery::test_hooks::Declaration;
 use embassy_time::Duration;
 use oorandom::Rand32;
 
-use crate::isolation::{self, Verdict};
+use crate::isolation::{self, Exploration, Verdict};
 use crate::machine::Machine;
 use crate::sim::Sim;
 use crate::tamper::{self, Misbehaviour};
@@ -17,9 +17,14 @@ use crate::{run, seed};
 const IDLE_MOMENTS_A_FAULT: u32 = 4;
 const MOST_FAULTS: u32 = 4;
 
+thread_local! {
+    /// How often this test has called `explore`. A child process passes over the earlier calls.
+    static CALLS: Cell<u32> = const { Cell::new(0) };
+}
+
 /// Runs `body` once for each seed below `runs`, each time in a process of its own.
 ///
-/// Call it as the whole of a plain `#[test]`. Each run has a seeded schedule, and up to four
+/// Call it in a plain `#[test]`, whose code up to the call is run again in each process. Each run has a seeded schedule, and up to four
 /// faults of the kinds that the graph declares it can survive. The promises on order and status
 /// are checked throughout. With `CHANCERY_SEED` set, only that run is made.
 ///
@@ -48,7 +53,11 @@ pub fn explore(runs: u64, body: impl AsyncFnOnce(Sim) + 'static) {
     assert!(runs > 0, "`explore` needs at least one run");
     // The harness names a test's thread after the test.
     let name: String = std::thread::current().name().unwrap_or_default().into();
+    let call: u32 = CALLS.replace(CALLS.get() + 1);
     if isolation::is_child_for(&name) {
+        if !isolation::is_child_for_call(call) {
+            return;
+        }
         let test = move || {
             run(async move |sim| {
                 Machine::current().explorer.begin(sim);
@@ -62,7 +71,7 @@ pub fn explore(runs: u64, body: impl AsyncFnOnce(Sim) + 'static) {
         None => 0..=runs - 1,
     };
     for seed in seeds {
-        match isolation::run_in_child(&name, Some(seed)) {
+        match isolation::run_in_child(&name, Some(Exploration { call, seed })) {
             Ok(Verdict::Passed) => {}
             Ok(Verdict::Panicked(problem)) | Err(problem) => {
                 panic!("{problem}\nreplay this run with CHANCERY_SEED={seed}")

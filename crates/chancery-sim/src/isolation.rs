@@ -14,12 +14,23 @@ use crate::{run, seed};
 
 /// Holds the name of the test that a child process is to run.
 const CHILD_VARIABLE: &str = "CHANCERY_SIM_CHILD";
+/// Holds the [`Exploration::call`] that it is to make.
+const CALL_VARIABLE: &str = "CHANCERY_SIM_CALL";
 
 // Each of these ends a line of the child's output.
 const BEGAN: &str = "\u{1}chancery-sim: began\n";
 const PASSED: &str = "\u{1}chancery-sim: passed\n";
 /// All that follows it is the panic message.
 const PANICKED: &str = "\u{1}chancery-sim: panicked\n";
+
+/// One run of `explore`.
+#[derive(Clone, Copy)]
+pub(crate) struct Exploration {
+    /// Which of the test's calls of `explore`, from 0.
+    pub(crate) call: u32,
+    /// Replaces any in the environment.
+    pub(crate) seed: u64,
+}
 
 pub(crate) enum Verdict {
     Passed,
@@ -64,6 +75,10 @@ pub(crate) fn is_child_for(name: &str) -> bool {
     env::var_os(CHILD_VARIABLE).is_some_and(|wanted| wanted == name)
 }
 
+pub(crate) fn is_child_for_call(call: u32) -> bool {
+    env::var(CALL_VARIABLE).is_ok_and(|wanted| wanted == call.to_string())
+}
+
 /// The variable alone is not proof, as any process that a nextest test starts inherits it.
 fn has_own_process(name: &str) -> bool {
     let has_argument = |wanted: &str| env::args_os().any(|argument| argument == wanted);
@@ -89,9 +104,11 @@ fn panic_message(panic: &(dyn Any + Send)) -> &str {
         .unwrap_or("a panic that carries no text")
 }
 
-/// `seed` replaces any in the environment.
-pub(crate) fn run_in_child(name: &str, seed: Option<u64>) -> Result<Verdict, String> {
-    let (verdict, status) = spawn_and_relay(name, seed)
+pub(crate) fn run_in_child(
+    name: &str,
+    exploration: Option<Exploration>,
+) -> Result<Verdict, String> {
+    let (verdict, status) = spawn_and_relay(name, exploration)
         .map_err(|error| format!("cannot run `{name}` in a process of its own: {error}"))?;
     match verdict {
         Ok(verdict) if status.success() => Ok(verdict),
@@ -104,14 +121,15 @@ pub(crate) fn run_in_child(name: &str, seed: Option<u64>) -> Result<Verdict, Str
 
 fn spawn_and_relay(
     name: &str,
-    seed: Option<u64>,
+    exploration: Option<Exploration>,
 ) -> io::Result<(Result<Verdict, &'static str>, ExitStatus)> {
     // One pipe for both streams keeps them in order.
     let (reader, writer) = io::pipe()?;
     let mut child: Child = Command::new(env::current_exe()?)
         .args([name, "--exact", "--include-ignored", "--nocapture"])
         .env(CHILD_VARIABLE, name)
-        .envs(seed.map(|seed| (seed::SEED_VARIABLE, seed.to_string())))
+        .envs(exploration.map(|run| (CALL_VARIABLE, run.call.to_string())))
+        .envs(exploration.map(|run| (seed::SEED_VARIABLE, run.seed.to_string())))
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;

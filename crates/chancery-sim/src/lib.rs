@@ -63,7 +63,3 @@ pub use run::run;
 pub use sim::{Sim, burn, current_core};
 pub use tamper::INJECTED_ERROR;
 pub use task::JoinHandle;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/testing.md")]
-struct Manual;

@@ -104,6 +104,40 @@ async fn saved_events_have_the_timelines_format(sim: Sim) {
     assert!(has("events", fault));
 }
 
+mod namesake {
+    chancery::supervisor_graph! {
+        node NET = Terminate, task: super::beat;
+        node WEB = Terminate, deps: [NET], task: super::beat;
+    }
+}
+
+#[chancery_sim::test]
+async fn namesakes_in_two_graphs_are_saved_apart(sim: Sim) {
+    start(sim).await;
+    let second = Supervisor::new(&namesake::GRAPH);
+    second.start(sim.spawner()).await.unwrap();
+    let path: String = format!("{}/namesakes.json", env!("CARGO_TARGET_TMPDIR"));
+    sim.save_events(&path).unwrap();
+    let file: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let column = |list: &str, key: &str| -> Vec<serde_json::Value> {
+        let rows = file[list].as_array().unwrap().iter();
+        rows.map(|row| row[key].clone()).collect()
+    };
+    assert_eq!(
+        column("nodes", "name"),
+        ["net", "app", "own", "net#2", "web"]
+    );
+    assert_eq!(file["nodes"][4]["deps"][0], "net#2");
+    assert!(column("events", "node").contains(&"net#2".into()));
+}
+
+#[test]
+#[should_panic = "the second body"]
+fn each_exploration_in_a_test_runs_its_own_body() {
+    explore(2, start);
+    explore(2, async |_| panic!("the second body"));
+}
+
 #[test]
 fn a_graph_that_recovers_passes_every_run() {
     explore(30, async |sim| {
