@@ -1,9 +1,7 @@
 //! An application that evaluates a pool and acts on it by itself.
 
-use chancery::{DeferredShrink, Pool, PoolAction, Supervisor, supervisor_graph, wait_scale};
-use chancery_sim::Sim;
+use chancery::{DeferredShrink, Pool, PoolAction, wait_scale};
 use embassy_futures::select::select;
-use embassy_time::{Instant, Timer};
 
 use crate::support::*;
 
@@ -29,7 +27,7 @@ async fn boot(sim: Sim) {
         }
     });
     sim.settle().await;
-    journal();
+    forget();
 }
 
 #[chancery_sim::test]
@@ -48,12 +46,12 @@ async fn a_hand_driven_pool_grows_shrinks_and_grows_again(sim: Sim) {
     for _ in 0..2 {
         P[0].mark_busy();
         sim.settle().await;
-        assert_eq!(journal(), "+p1");
+        assert_eq!(journal_line(), "+p1");
         P[0].mark_idle();
         sim.advance(millis(4999)).await;
-        assert_eq!(journal(), "");
+        assert_eq!(journal_line(), "");
         sim.advance(millis(1)).await;
-        assert_eq!(journal(), "-p1");
+        assert_eq!(journal_line(), "-p1");
     }
 }
 

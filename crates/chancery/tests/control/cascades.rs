@@ -1,14 +1,12 @@
 //! What `Activate` and `Deactivate` do to a node's neighbours.
 
-use chancery::{Cause, Reason, State, supervisor_graph};
-use chancery_sim::Sim;
-
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
     node ROOT = Terminate, task: serve;
     node MID = Terminate, deps: [ROOT], task: serve;
-    node LEAF = Terminate, deps: [MID], task: slow_to_stop(millis(50));
+    node LEAF = Terminate, deps: [MID], task: slow_to_stop(50);
     node SENSOR = Pause, deps: [ROOT], task: pausing;
     node MODEM = OnDemand, deps: [ROOT], task: serve;
     node OTA = Terminate, deps: [MODEM], task: serve, disabled;
@@ -47,9 +45,9 @@ async fn deactivate_stops_dependents_first_and_only_holds_them(sim: Sim, driver:
     driver.boot(sim, &GRAPH).await;
     deactivate(&ROOT);
     sim.advance(millis(49)).await;
-    assert_eq!(journal(), "|sensor");
+    assert_eq!(journal_line(), "|sensor");
     sim.advance(millis(1)).await;
-    assert_eq!(journal(), "-leaf -mid -root");
+    assert_eq!(journal_line(), "-leaf -mid -root");
     assert_eq!(running(GRAPH.iter()), "later");
     assert!(ROOT.is_disabled() && !MID.is_disabled() && !LEAF.is_disabled());
     assert_eq!(ROOT.status().reason, Some(Reason::Disabled));
@@ -63,7 +61,7 @@ async fn activate_of_the_root_brings_held_dependents_back_in_order(sim: Sim, dri
     sim.advance(seconds(1)).await;
     activate(&ROOT);
     sim.settle().await;
-    assert_in_order(&journal(), "-root +root +mid +leaf");
+    assert_in_order(&journal_line(), "-root +root +mid +leaf");
     assert_eq!(running(GRAPH.iter()), AT_BOOT);
 }
 
@@ -99,31 +97,31 @@ async fn a_pause_node_is_paused_and_resumed_in_place(sim: Sim, driver: Driver) {
     assert_eq!(SENSOR.status().state, State::Paused);
     activate(&SENSOR);
     sim.settle().await;
-    assert_eq!(journal(), "|sensor >sensor");
+    assert_eq!(journal_line(), "|sensor >sensor");
 }
 
 async fn an_on_demand_dependency_comes_and_goes_with_its_dependent(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     activate(&OTA);
     sim.settle().await;
-    assert_eq!(journal(), "+modem +ota");
+    assert_eq!(journal_line(), "+modem +ota");
     deactivate(&OTA);
     sim.settle().await;
-    assert_eq!(journal(), "-ota -modem");
+    assert_eq!(journal_line(), "-ota -modem");
 }
 
 async fn an_activated_on_demand_node_stays_up_with_no_user(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     activate(&MODEM);
     assert_idle(sim).await;
-    assert_eq!(journal(), "+modem");
+    assert_eq!(journal_line(), "+modem");
 }
 
 async fn activate_over_a_dependency_that_cannot_start_says_why(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     activate(&BACKUP);
     sim.advance(seconds(1)).await;
-    assert_eq!(journal(), "");
+    assert_eq!(journal_line(), "");
     assert_eq!(BACKUP.status().reason, Some(Reason::WaitingFor(&DISK)));
     assert_eq!(DISK.status().last_fault, Some(Cause::SlotEmpty("card")));
     assert_idle(sim).await;
@@ -136,7 +134,7 @@ async fn a_second_activate_retries_the_dependency_that_failed(sim: Sim, driver: 
     CARD.provide(1);
     activate(&BACKUP);
     sim.settle().await;
-    assert_eq!(journal(), "+disk +backup");
+    assert_eq!(journal_line(), "+disk +backup");
 }
 
 async fn a_deactivated_node_stays_down_across_sleep(sim: Sim, driver: Driver) {
@@ -157,7 +155,7 @@ async fn requests_that_change_nothing_touch_no_worker(sim: Sim, driver: Driver) 
     activate(&SENSOR);
     deactivate(&OTA);
     assert_idle(sim).await;
-    assert_eq!(journal(), "");
+    assert_eq!(journal_line(), "");
 }
 
 async fn a_request_for_a_detached_node_reaches_nothing(sim: Sim, driver: Driver) {
@@ -168,7 +166,7 @@ async fn a_request_for_a_detached_node_reaches_nothing(sim: Sim, driver: Driver)
     sim.advance(seconds(1)).await;
     activate(&LEAF);
     sim.advance(seconds(1)).await;
-    assert_eq!(journal(), "-mid");
+    assert_eq!(journal_line(), "-mid");
     assert!(MID.is_disabled() && !LEAF.is_disabled());
 }
 
@@ -177,7 +175,7 @@ async fn a_cascade_passes_a_detached_node_by(sim: Sim, driver: Driver) {
     MID.set_detached(true);
     deactivate(&ROOT);
     sim.advance(seconds(1)).await;
-    assert_eq!(journal(), "|sensor -leaf -root");
+    assert_eq!(journal_line(), "|sensor -leaf -root");
 }
 
 async fn root_off_then_leaf_on_leaves_everything_running(sim: Sim, driver: Driver) {
@@ -185,7 +183,7 @@ async fn root_off_then_leaf_on_leaves_everything_running(sim: Sim, driver: Drive
     sim.tier(1).spawn(async { deactivate(&ROOT) });
     sim.core().spawn(async { activate(&LEAF) });
     sim.advance(seconds(1)).await;
-    assert_in_order(&journal(), "-leaf -mid -root +root +mid +leaf");
+    assert_in_order(&journal_line(), "-leaf -mid -root +root +mid +leaf");
     assert_eq!(running(GRAPH.iter()), AT_BOOT);
 }
 
@@ -203,15 +201,15 @@ async fn activate_during_a_slow_stop_runs_the_node_again_afterwards(sim: Sim, dr
     sim.advance(millis(10)).await;
     activate(&LEAF);
     sim.advance(millis(40)).await;
-    assert_eq!(journal(), "-leaf +leaf");
+    assert_eq!(journal_line(), "-leaf +leaf");
 }
 
 async fn set_disabled_cascades_like_deactivate(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     sim.interrupt(|| MID.set_disabled(true));
     sim.advance(seconds(1)).await;
-    assert_eq!(journal(), "-leaf -mid");
+    assert_eq!(journal_line(), "-leaf -mid");
     MID.set_disabled(false);
     sim.settle().await;
-    assert_eq!(journal(), "+mid +leaf");
+    assert_eq!(journal_line(), "+mid +leaf");
 }

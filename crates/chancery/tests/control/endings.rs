@@ -1,8 +1,6 @@
 //! Requests that meet nodes which have finished, bowed out, or will not stop.
 
-use chancery::{State, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
-
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
@@ -10,15 +8,15 @@ supervisor_graph! {
     node APP = Terminate, deps: [SETUP], task: serve;
     node PROBE = Terminate, task: bow_out;
     node REPORT = Terminate, deps: [PROBE], task: serve;
-    node DEAF = Terminate, task: slow_to_stop(seconds(60));
+    node DEAF = Terminate, task: slow_to_stop(60000);
 }
 
 async fn finish(node: &'static TaskNode) {
-    note('+', node);
+    mark('+', node);
 }
 
 async fn bow_out(node: &'static TaskNode) {
-    note('+', node);
+    mark('+', node);
     node.ack_dropped();
 }
 
@@ -34,7 +32,7 @@ async fn activate_of_a_finished_node_runs_it_again(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     activate(&SETUP);
     assert_idle(sim).await;
-    assert_eq!(journal().matches("+setup").count(), 1);
+    assert_eq!(journal_line().matches("+setup").count(), 1);
     assert_eq!(SETUP.status().state, State::Finished);
     assert!(APP.is_running());
 }
@@ -44,14 +42,14 @@ async fn activate_of_a_dependent_leaves_a_finished_node_alone(sim: Sim, driver: 
     deactivate(&APP);
     activate(&APP);
     sim.settle().await;
-    assert_eq!(journal(), "-app +app");
+    assert_eq!(journal_line(), "-app +app");
 }
 
 async fn activate_of_a_bowed_out_node_runs_it_again(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     activate(&PROBE);
     assert_idle(sim).await;
-    assert_eq!(journal().matches("+probe").count(), 1);
+    assert_eq!(journal_line().matches("+probe").count(), 1);
     assert!(REPORT.is_running());
 }
 
@@ -61,17 +59,17 @@ async fn activate_of_a_dependent_runs_a_bowed_out_node_again(sim: Sim, driver: D
     sim.settle().await;
     activate(&REPORT);
     sim.settle().await;
-    assert_eq!(journal(), "-report +probe +report");
+    assert_eq!(journal_line(), "-report +probe +report");
 }
 
 async fn deactivate_of_a_finished_node_holds_its_dependents(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     deactivate(&SETUP);
     sim.settle().await;
-    assert_eq!(journal(), "-app");
+    assert_eq!(journal_line(), "-app");
     activate(&SETUP);
     sim.settle().await;
-    assert_eq!(journal(), "+setup +app");
+    assert_eq!(journal_line(), "+setup +app");
 }
 
 #[chancery_sim::test]
@@ -80,7 +78,7 @@ async fn under_run_a_slow_stop_delays_no_other_request(sim: Sim) {
     deactivate(&DEAF);
     deactivate(&APP);
     sim.settle().await;
-    assert_eq!(journal(), "-app");
+    assert_eq!(journal_line(), "-app");
 }
 
 async fn deactivate_the_deaf_node(sim: Sim, driver: Driver) {

@@ -2,6 +2,8 @@
 #![cfg(all(feature = "control", feature = "pool"))]
 
 #[macro_use]
+mod driver;
+#[path = "../support/mod.rs"]
 mod support;
 
 mod by_hand;

@@ -1,8 +1,9 @@
 //! The kinds of member: elsewhere, hand-written, pausing, with resources, and failing.
 
-use chancery::{Cause, DeferredShrink, TaskNode, supervisor_graph};
-use chancery_sim::{Sim, current_core};
+use chancery::DeferredShrink;
+use chancery_sim::current_core;
 
+use crate::driver::*;
 use crate::support::*;
 
 /// Grows a pool of three to its limit, and lets it shrink back to one.
@@ -41,7 +42,7 @@ mod elsewhere {
         driver.boot(sim, &GRAPH).await;
         breathe(sim, &P).await;
         breathe(sim, &P).await;
-        assert_eq!(journal(), TWO_BREATHS);
+        assert_eq!(journal_line(), TWO_BREATHS);
     }
 }
 
@@ -68,11 +69,11 @@ mod hand_written {
         driver.boot(sim, &GRAPH).await;
         breathe(sim, &P).await;
         breathe(sim, &P).await;
-        assert_eq!(journal(), TWO_BREATHS);
+        assert_eq!(journal_line(), TWO_BREATHS);
         deactivate(&P[0]);
         activate(&P[0]);
         assert_idle(sim).await;
-        assert_eq!(journal(), "-p0 +p0");
+        assert_eq!(journal_line(), "-p0 +p0");
     }
 }
 
@@ -93,7 +94,7 @@ mod pause {
         driver.boot(sim, &GRAPH).await;
         sim.advance(seconds(2)).await;
         breathe(sim, &P).await;
-        assert_eq!(journal(), "|p2 |p1 >p1 >p2 |p2 |p1");
+        assert_eq!(journal_line(), "|p2 |p1 >p1 >p2 |p2 |p1");
     }
 
     async fn pause_members_above_min_resume_at_wake_and_are_shed(sim: Sim, driver: Driver) {
@@ -175,7 +176,7 @@ mod quitting {
     }
 
     async fn quit(node: &'static TaskNode) {
-        note('+', node);
+        mark('+', node);
     }
 
     with_each_driver!(a_member_that_keeps_exiting_is_replaced_with_back_off);
@@ -184,9 +185,9 @@ mod quitting {
         let supervisor = driver.boot(sim, &GRAPH).await;
         for delay in [1000, 2000, 4000, 4000] {
             sim.advance(millis(delay - 1)).await;
-            assert_eq!(journal(), "");
+            assert_eq!(journal_line(), "");
             sim.advance(millis(1)).await;
-            assert_eq!(journal(), "+p0");
+            assert_eq!(journal_line(), "+p0");
         }
         supervisor.teardown().await;
         assert_idle(sim).await;

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use chancery::{PoolStats, ScaleAction, ScalingPolicy, request_scale, supervisor_graph};
-use chancery_sim::{Sim, in_critical_section};
-use embassy_time::Instant;
+use chancery::{PoolStats, ScaleAction, ScalingPolicy, request_scale};
+use chancery_sim::in_critical_section;
 
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
@@ -81,9 +81,9 @@ async fn the_policy_is_consulted_at_its_deadline(sim: Sim, driver: Driver) {
     });
     driver.boot(sim, &GRAPH).await;
     sim.advance(millis(6999)).await;
-    assert_eq!(journal(), "");
+    assert_eq!(journal_line(), "");
     sim.advance(millis(1)).await;
-    assert_eq!(journal(), "+p1 +p2");
+    assert_eq!(journal_line(), "+p1 +p2");
 }
 
 async fn a_policy_that_always_grows_stops_at_max(sim: Sim, driver: Driver) {
@@ -106,7 +106,7 @@ async fn a_shrink_with_every_member_busy_does_nothing(sim: Sim, driver: Driver) 
     DECIDE.set(|_, _| ScaleAction::Shrink);
     P[..3].iter().for_each(|member| member.mark_busy());
     assert_idle(sim).await;
-    assert_eq!(journal(), "");
+    assert_eq!(journal_line(), "");
 }
 
 async fn a_policy_that_contradicts_itself_does_not_spin(sim: Sim, driver: Driver) {

@@ -1,9 +1,8 @@
 //! A pool between a dependency and a dependent.
 
-use chancery::{DeferredShrink, Supervisor, TaskNode, request_scale, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::{Instant, Timer};
+use chancery::{DeferredShrink, request_scale};
 
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
@@ -25,13 +24,13 @@ async fn boot_and_grow(sim: Sim, driver: Driver) {
     sim.advance(seconds(1)).await;
     WEB[..2].iter().for_each(TaskNode::mark_busy);
     sim.advance(seconds(1)).await;
-    assert_eq!(journal(), "+web0 +web1 +advert +web2");
+    assert_eq!(journal_line(), "+web0 +web1 +advert +web2");
 }
 
 #[chancery_sim::test]
 async fn a_dependent_waits_for_min_members_whatever_their_modes(sim: Sim) {
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    assert_eq!(journal(), "+net +web0 +web1 +advert");
+    assert_eq!(journal_line(), "+net +web0 +web1 +advert");
     assert_eq!(Instant::now().as_millis(), 20);
 }
 
@@ -48,7 +47,7 @@ async fn deactivate_of_one_member_disables_the_whole_pool(sim: Sim, driver: Driv
     boot_and_grow(sim, driver).await;
     deactivate(&WEB[3]);
     sim.settle().await;
-    let stops = journal();
+    let stops = journal_line();
     assert_in_order(&stops, "-advert -web0");
     assert_in_order(&stops, "-advert -web1");
     assert!(WEB.iter().all(TaskNode::is_disabled) && !ADVERT.is_disabled());
@@ -79,7 +78,7 @@ async fn a_pool_that_is_held_by_its_dependency_returns_and_scales(sim: Sim, driv
     boot_and_grow(sim, driver).await;
     deactivate(&NET);
     sim.settle().await;
-    let stops = journal();
+    let stops = journal_line();
     assert_in_order(&stops, "-advert -web0 -net");
     assert_in_order(&stops, "-web2 -net");
     sim.advance(seconds(60)).await;
@@ -98,7 +97,7 @@ async fn a_shrink_leaves_the_dependent_running(sim: Sim, driver: Driver) {
     boot_and_grow(sim, driver).await;
     WEB.iter().for_each(TaskNode::mark_idle);
     sim.advance(seconds(60)).await;
-    assert_eq!(journal(), "-web2");
+    assert_eq!(journal_line(), "-web2");
 }
 
 async fn a_member_started_by_request_is_shed_like_any_other(sim: Sim, driver: Driver) {

@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 
+use chancery::WorkQueue;
 use chancery::{DeferredShrink, PoolStats, ScaleAction, ScalingPolicy};
-use chancery::{TaskNode, WorkQueue, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::{Instant, Timer, with_timeout};
+use embassy_time::with_timeout;
 
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
-    node LOG = Terminate, task: slow_to_stop(millis(20));
+    node LOG = Terminate, task: slow_to_stop(20);
     pool ELASTIC = [OnDemand, OnDemand, OnDemand], deps: [LOG], task: work(&JOBS),
         policy: NoSpare = NoSpare, min: 0, max: 3;
     pool FIXED = [Terminate, Terminate, Terminate, Terminate], task: work(&CHORES),
@@ -35,13 +35,13 @@ thread_local! {
 }
 
 async fn work(node: &'static TaskNode, queue: &'static Queue) {
-    note('+', node);
+    mark('+', node);
     while let Some(job) = queue.receive(node).await {
         assert!(node.is_busy());
         Timer::after_millis(100).await;
         DONE.with_borrow_mut(|done| done.push(job));
     }
-    note('-', node);
+    mark('-', node);
 }
 
 #[track_caller]
@@ -174,12 +174,12 @@ async fn teardown_over_a_backlog_grows_nothing_and_loses_nothing(sim: Sim, drive
     let supervisor = driver.boot(sim, &GRAPH).await;
     send_all(&JOBS, 0..1);
     sim.advance(millis(50)).await;
-    journal();
+    forget();
 
     send_all(&JOBS, 1..5);
     sim.tier(1).spawn(supervisor.teardown()).await;
     assert_idle(sim).await;
-    let stops = journal();
+    let stops = journal_line();
     assert!(!stops.contains('+'), "{stops}");
     assert_in_order(&stops, "-elastic0 -log");
     assert_eq!(JOBS.len(), 4);

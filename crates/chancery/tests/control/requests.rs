@@ -1,10 +1,10 @@
 //! The queue of requests: its order, floods, interrupts, sleep, and several graphs.
 
 use chancery::ControlOp::{Activate, Deactivate};
-use chancery::{ControlCommand, Supervisor, TaskNode, supervisor_graph, wait_control};
-use chancery_sim::Sim;
+use chancery::{ControlCommand, wait_control};
 use embassy_time::with_timeout;
 
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
@@ -105,7 +105,7 @@ async fn apply_control_acts_on_the_nodes_own_graph(sim: Sim) {
     fans.start(sim.spawner()).await.unwrap();
     deactivate(&other::FAN);
     sim.settle().await;
-    assert_eq!(journal(), "+fan -fan");
+    assert_eq!(journal_line(), "+fan -fan");
 }
 
 with_each_driver!(
@@ -142,14 +142,14 @@ async fn off_then_on_cycles_the_node(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     sim.interrupt(|| toggle(&A, 2));
     sim.settle().await;
-    assert_eq!(journal(), "-a +a");
+    assert_eq!(journal_line(), "-a +a");
 }
 
 async fn off_then_on_cycles_a_pause_node(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     sim.interrupt(|| toggle(&H, 2));
     sim.settle().await;
-    assert_eq!(journal(), "|h >h");
+    assert_eq!(journal_line(), "|h >h");
 }
 
 async fn the_last_of_a_flood_of_toggles_wins(sim: Sim, driver: Driver) {

@@ -1,12 +1,11 @@
 //! When a pool under `DeferredShrink` grows and shrinks, and which member it picks.
 
-use chancery::{DeferredShrink, TaskNode, request_scale, supervisor_graph};
-use chancery_sim::Sim;
+use chancery::{DeferredShrink, request_scale};
 use embassy_futures::select::select;
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex;
 use embassy_sync::signal::Signal;
-use embassy_time::Timer;
 
+use crate::driver::*;
 use crate::support::*;
 
 const FLOOR: usize = 1;
@@ -24,14 +23,14 @@ static LAST_JOB: Flags = [const { Signal::new() }; WEB_MEMBERS];
 
 async fn member(node: &'static TaskNode) {
     let index = node.pool_index().unwrap();
-    note('+', node);
+    mark('+', node);
     select(node.wait_shutdown(), QUIT[index].wait()).await;
     if LAST_JOB[index].signaled() {
         node.mark_busy();
         Timer::after_secs(60).await;
         node.mark_idle();
     }
-    note('-', node);
+    mark('-', node);
 }
 
 async fn fill(sim: Sim) {
@@ -45,7 +44,7 @@ async fn fill_and_drain(sim: Sim) {
     fill(sim).await;
     WEB.iter().for_each(TaskNode::mark_idle);
     sim.settle().await;
-    journal();
+    forget();
 }
 
 #[test]
@@ -80,7 +79,7 @@ async fn only_min_members_start_and_then_nothing_is_polled(sim: Sim, driver: Dri
 async fn the_pool_grows_at_once_lowest_first_and_only_to_max(sim: Sim, driver: Driver) {
     driver.boot(sim, &GRAPH).await;
     fill(sim).await;
-    assert_eq!(journal(), "+web1 +web2 +web3");
+    assert_eq!(journal_line(), "+web1 +web2 +web3");
     assert_eq!((WEB_POOL.stats().running, WEB_POOL.stats().busy), (4, 4));
     assert_idle(sim).await;
 }
@@ -90,9 +89,9 @@ async fn the_highest_idle_member_is_shed_each_cooldown(sim: Sim, driver: Driver)
     fill_and_drain(sim).await;
     for shed in ["-web3", "-web2", "-web1"] {
         sim.advance(millis(4999)).await;
-        assert_eq!(journal(), "");
+        assert_eq!(journal_line(), "");
         sim.advance(millis(1)).await;
-        assert_eq!(journal(), shed);
+        assert_eq!(journal_line(), shed);
     }
     assert_idle(sim).await;
 }
@@ -102,7 +101,7 @@ async fn a_busy_member_is_never_shed(sim: Sim, driver: Driver) {
     fill_and_drain(sim).await;
     WEB[3].mark_busy();
     sim.advance(seconds(60)).await;
-    assert_eq!(journal(), "-web2 -web1");
+    assert_eq!(journal_line(), "-web2 -web1");
 }
 
 async fn load_during_the_cooldown_starts_it_again(sim: Sim, driver: Driver) {
@@ -111,9 +110,9 @@ async fn load_during_the_cooldown_starts_it_again(sim: Sim, driver: Driver) {
     sim.advance(seconds(4)).await;
     fill_and_drain(sim).await;
     sim.advance(millis(4999)).await;
-    assert_eq!(journal(), "");
+    assert_eq!(journal_line(), "");
     sim.advance(millis(1)).await;
-    assert_eq!(journal(), "-web3");
+    assert_eq!(journal_line(), "-web3");
 }
 
 async fn other_traffic_does_not_put_the_shrink_off(sim: Sim, driver: Driver) {
@@ -124,7 +123,7 @@ async fn other_traffic_does_not_put_the_shrink_off(sim: Sim, driver: Driver) {
         request_scale();
         sim.advance(seconds(1)).await;
     }
-    assert_eq!(journal(), "-web3");
+    assert_eq!(journal_line(), "-web3");
 }
 
 async fn one_idle_member_is_kept_beside_a_busy_one(sim: Sim, driver: Driver) {
@@ -199,5 +198,5 @@ async fn load_that_is_reported_from_an_interrupt_grows_the_pool(sim: Sim, driver
     driver.boot(sim, &GRAPH).await;
     sim.interrupt(|| WEB[0].mark_busy());
     sim.settle().await;
-    assert_eq!(journal(), "+web1");
+    assert_eq!(journal_line(), "+web1");
 }

@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-use chancery::{DeferredShrink, TaskNode, WorkQueue, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::Timer;
+use chancery::{DeferredShrink, WorkQueue};
 use oorandom::Rand32;
 
+use crate::driver::*;
 use crate::support::*;
 
 supervisor_graph! {
@@ -32,7 +31,7 @@ async fn base(node: &'static TaskNode) {
 
 async fn app(node: &'static TaskNode) {
     assert!(NET.is_running() && RADIO.is_running());
-    slow_to_stop(node, millis(2)).await;
+    slow_to_stop(node, 2).await;
 }
 
 async fn web(node: &'static TaskNode) {

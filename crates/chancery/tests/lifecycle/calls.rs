@@ -1,7 +1,5 @@
 //! Any call, at any time, from any number of tasks.
 
-use chancery::{Cause, Reason, State, Supervisor, supervisor_graph};
-use chancery_sim::Sim;
 use embassy_futures::join::join;
 use embassy_futures::poll_once;
 use embassy_time::with_timeout;
@@ -47,8 +45,12 @@ async fn stops_before_any_start_return_at_once(sim: Sim) {
 #[chancery_sim::test]
 async fn a_teardown_dropped_half_way_still_completes(sim: Sim) {
     start(sim).await;
-    assert!(with_timeout(ms(15), SUPERVISOR.teardown()).await.is_err());
-    sim.advance(ms(15)).await;
+    assert!(
+        with_timeout(millis(15), SUPERVISOR.teardown())
+            .await
+            .is_err()
+    );
+    sim.advance(millis(15)).await;
     assert_eq!(journal(), ["-c", "-b", "-a"]);
     assert_idle(sim).await;
 }
@@ -56,7 +58,11 @@ async fn a_teardown_dropped_half_way_still_completes(sim: Sim) {
 #[chancery_sim::test]
 async fn a_bring_up_right_after_a_dropped_teardown_leaves_everything_running(sim: Sim) {
     start(sim).await;
-    assert!(with_timeout(ms(15), SUPERVISOR.teardown()).await.is_err());
+    assert!(
+        with_timeout(millis(15), SUPERVISOR.teardown())
+            .await
+            .is_err()
+    );
     SUPERVISOR.respawn_terminate(sim.spawner()).await.unwrap();
     assert_eq!(journal(), ["-c", "-b", "+b", "+c"]);
     assert_idle(sim).await;
@@ -108,7 +114,7 @@ async fn an_overtaken_teardown_says_so_and_is_not_fatal(sim: Sim) {
     start(sim).await;
     let tried = sim.spawn(SUPERVISOR.try_teardown());
     let plain = sim.spawn(SUPERVISOR.teardown());
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert_eq!(SUPERVISOR.try_start(sim.spawner()).await, Ok(()));
     assert_eq!(tried.await.unwrap_err().cause, Cause::Overtaken);
     plain.await;
@@ -117,12 +123,12 @@ async fn an_overtaken_teardown_says_so_and_is_not_fatal(sim: Sim) {
 
 #[chancery_sim::test]
 async fn an_overtaken_start_says_so_only_in_its_try_form(sim: Sim) {
-    supervisor_graph! { node SLOW = Terminate, task: slow_to_start(50), reports_ready; }
+    supervisor_graph! { node SLOW = Terminate, task: ready_after(50), reports_ready; }
     let supervisor = Supervisor::new(&GRAPH);
     let tried = sim.spawn(supervisor.try_start(sim.spawner()));
     let plain = sim.spawn(supervisor.start(sim.spawner()));
     let single = sim.spawn(supervisor.try_start_node(&SLOW, sim.spawner()));
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert_eq!(tried.await, fault(&SLOW, Cause::Overtaken));
     assert_eq!(single.await, fault(&SLOW, Cause::Overtaken));
@@ -134,7 +140,7 @@ async fn an_overtaken_start_says_so_only_in_its_try_form(sim: Sim) {
 async fn a_newer_start_of_a_dependent_overtakes_a_stop(sim: Sim) {
     start(sim).await;
     let stop = sim.spawn(SUPERVISOR.try_stop_node(&A));
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert_eq!(SUPERVISOR.try_start_node(&C, sim.spawner()).await, Ok(()));
     assert_eq!(stop.await, fault(&A, Cause::Overtaken));
     assert_eq!(journal(), ["-c", "+c"]);
@@ -179,7 +185,7 @@ async fn restart_cycles_a_node_inside_its_dependents(sim: Sim) {
     assert_eq!(SUPERVISOR.try_restart(&B).await, Ok(()));
     assert_eq!(journal(), ["-c", "-b", "+b", "+c"]);
     sim.interrupt(|| B.request_restart());
-    sim.advance(ms(20)).await;
+    sim.advance(millis(20)).await;
     assert_eq!(journal(), ["-c", "-b", "+b", "+c"]);
 }
 

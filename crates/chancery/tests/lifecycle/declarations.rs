@@ -1,8 +1,7 @@
 //! Graphs at the edges of the language, and what the macro emits for them.
 #![forbid(unsafe_code)]
 
-use chancery::{DeferredShrink, Mode, Supervisor, supervisor_graph};
-use chancery_sim::Sim;
+use chancery::{DeferredShrink, Mode};
 
 use crate::support::*;
 
@@ -35,7 +34,7 @@ async fn an_absent_node_keeps_its_index_and_passes_on_its_dependencies(sim: Sim)
         #[cfg(false)]
         node CAPTURE = Terminate, deps: [NET], task: no_such_worker, resources: [TAP: NoSuchType];
         #[cfg(true)]
-        node NET = Terminate, task: slow_to_start(10), reports_ready;
+        node NET = Terminate, task: ready_after(10), reports_ready;
     }
     assert_eq!(*GRAPH.nodes, [Some(&APP), None, Some(&NET)]);
     let supervisor = Supervisor::new(&GRAPH);
@@ -103,7 +102,7 @@ async fn a_graph_of_256_nodes_keeps_its_order(sim: Sim) {
             supervisor_graph! {
                 node FIRST = Terminate, task: serve;
                 pool MANY = [$($mode),*], deps: [FIRST], task: serve,
-                    policy: DeferredShrink::new(ms(1000)), min: 254, max: 254;
+                    policy: DeferredShrink::new(millis(1000)), min: 254, max: 254;
                 node LAST = Terminate, deps: [MANY], task: serve;
             }
         };

@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use chancery::{Cause, Reason, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::{Sim, burn, current_core};
+use chancery_sim::{burn, current_core};
 use embassy_executor::Spawner;
-use embassy_time::Timer;
 
 use crate::support::*;
 
@@ -48,7 +46,7 @@ async fn a_slow_drop_on_another_core_is_waited_for(sim: Sim) {
     struct Flush;
     impl Drop for Flush {
         fn drop(&mut self) {
-            burn(ms(50));
+            burn(millis(50));
             note("flushed");
         }
     }
@@ -144,7 +142,7 @@ async fn a_worker_that_polls_for_a_stop_and_never_yields_counts_as_up(sim: Sim) 
     }
     async fn crunch(node: &'static TaskNode) {
         while !node.shutdown_requested() {
-            burn(ms(1));
+            burn(millis(1));
         }
     }
     OTHER.set(sim.core().spawner());
@@ -167,7 +165,7 @@ mod late {
     #[chancery_sim::test]
     async fn a_late_executor_is_a_rendezvous_that_holds_no_other_node(sim: Sim) {
         let start = sim.spawn(Supervisor::new(&GRAPH).start(sim.spawner()));
-        sim.advance(ms(60)).await;
+        sim.advance(millis(60)).await;
         assert_eq!(journal(), ["+near"]);
         let missing = Reason::ExecutorMissing("second-core");
         assert_eq!(condition(&FAR), (State::Waiting, Some(missing)));

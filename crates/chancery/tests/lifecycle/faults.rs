@@ -1,7 +1,6 @@
 //! A failure always reaches someone, with the node and the cause.
 
-use chancery::{Cause, Event, Fault, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
+use chancery::Event;
 use embassy_futures::poll_once;
 
 use crate::support::*;
@@ -49,7 +48,7 @@ mod stuck {
     async fn the_teardown_goes_on_when_it_ends_after_all(sim: Sim) {
         started(sim).await.try_teardown().await.unwrap_err();
         journal();
-        sim.advance(ms(3000)).await;
+        sim.advance(millis(3000)).await;
         assert_eq!(journal(), ["-wedged", "-bus"]);
         assert_idle(sim).await;
     }
@@ -61,7 +60,7 @@ mod stuck {
         assert_eq!(supervisor.try_stop_node(&WEDGED).await, stuck);
         assert_eq!(supervisor.try_start(sim.spawner()).await, stuck);
         assert_eq!(journal(), NOTHING);
-        sim.advance(ms(3000)).await;
+        sim.advance(millis(3000)).await;
         assert_eq!(journal(), ["-wedged", "+wedged"]);
     }
 
@@ -87,7 +86,7 @@ mod stuck {
     #[should_panic(expected = "wedged: did not stop in time")]
     async fn it_is_fatal_when_the_call_was_dropped(sim: Sim) {
         let _ = poll_once(started(sim).await.try_teardown());
-        sim.advance(ms(2000)).await;
+        sim.advance(millis(2000)).await;
     }
 
     #[chancery_sim::test]
@@ -95,7 +94,7 @@ mod stuck {
     async fn it_is_fatal_when_no_call_asked_for_the_stop(sim: Sim) {
         started(sim).await;
         WEDGED.set_disabled(true);
-        sim.advance(ms(2000)).await;
+        sim.advance(millis(2000)).await;
     }
 }
 
@@ -116,11 +115,11 @@ async fn on_fatal_replaces_the_panic(sim: Sim) {
 async fn an_error_with_no_policy_is_fatal_once_dependents_have_stopped(sim: Sim) {
     supervisor_graph! {
         on_fatal: |fault| panic!("{fault} after {:?}", journal());
-        node APP = Terminate, task: fail_after(10);
+        node APP = Terminate, task: always_fails_after(10);
         node USER = Terminate, deps: [APP], task: slow_to_stop(5);
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(20)).await;
+    sim.advance(millis(20)).await;
 }
 
 #[chancery_sim::test]
@@ -224,10 +223,10 @@ async fn on_event_hears_a_fault_once_and_may_act_on_it(sim: Sim) {
             note(format!("{} {cause:?}", event.node.name));
             SPARE.set_disabled(false);
         };
-        node MAIN = Terminate, task: fail_after(10), optional;
+        node MAIN = Terminate, task: always_fails_after(10), optional;
         node SPARE = Terminate, task: serve, disabled;
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal(), ["+main", "-main", "main Error(7)", "+spare"]);
 }

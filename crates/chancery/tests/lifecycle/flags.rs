@@ -1,8 +1,5 @@
 //! Disabled and detached nodes.
 
-use chancery::{Reason, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
-
 use crate::support::*;
 
 supervisor_graph! {

@@ -4,8 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Wake, Waker};
 
-use chancery::{SHARED_SEATS, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
+use chancery::SHARED_SEATS;
 use embassy_futures::join::join;
 use embassy_futures::select::select;
 
@@ -69,10 +68,10 @@ async fn other_tasks_all_wake_and_are_not_polled_meanwhile(sim: Sim) {
 async fn more_listeners_than_seats_all_wake(sim: Sim) {
     let supervisor = started(sim).await;
     let listeners = [(); 3 * SHARED_SEATS].map(|()| sim.spawn(WORKER.wait_shutdown()));
-    sim.advance(ms(1005)).await;
+    sim.advance(millis(1005)).await;
     assert!(!listeners.iter().any(|task| task.is_finished()));
     supervisor.restart(&WORKER).await;
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert!(listeners.iter().all(|task| task.is_finished()));
     assert_idle(sim).await;
 }
@@ -85,7 +84,7 @@ async fn listeners_that_have_gone_do_not_keep_their_seats(sim: Sim) {
         assert!(sim.spawn(glance).await.is_second());
     }
     sim.spawn(WORKER.wait_shutdown());
-    sim.advance(ms(1000)).await;
+    sim.advance(millis(1000)).await;
     assert_idle(sim).await;
 }
 
@@ -94,11 +93,11 @@ async fn a_listener_on_a_busy_core_does_not_miss_a_brief_stop(sim: Sim) {
     let supervisor = started(sim).await;
     let listeners = [&WORKER, &TASK].map(|node| sim.core().spawn(node.wait_shutdown()));
     sim.settle().await;
-    sim.core().spawn(async { chancery_sim::burn(ms(20)) });
+    sim.core().spawn(async { chancery_sim::burn(millis(20)) });
     embassy_time::Timer::after_millis(1).await;
     supervisor.teardown().await;
     supervisor.start(sim.spawner()).await.unwrap();
-    sim.advance(ms(20)).await;
+    sim.advance(millis(20)).await;
     assert!(listeners.iter().all(|task| task.is_finished()));
 }
 
@@ -137,7 +136,7 @@ async fn more_foreign_wakers_than_seats_are_all_woken(sim: Sim) {
         assert!(poll.is_pending());
     }
     supervisor.stop_node(&WORKER).await;
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal().len(), waits.len());
 }
 

@@ -1,7 +1,5 @@
 //! What reaches the `log` crate.
 
-use chancery::{Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
 use log::{LevelFilter, Log, Metadata, Record};
 
 use crate::support::*;

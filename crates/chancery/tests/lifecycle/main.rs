@@ -17,6 +17,7 @@ mod self_calls;
 mod spawned;
 mod status;
 mod storage;
+#[path = "../support/mod.rs"]
 mod support;
 mod timeouts;
 mod workers;

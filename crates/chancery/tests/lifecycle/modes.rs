@@ -1,9 +1,7 @@
 //! `Terminate`, `Pause` and `OnDemand`, and the two halves of a bring-up.
 
-use chancery::{Reason, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::{Sim, burn};
+use chancery_sim::burn;
 use embassy_futures::poll_once;
-use embassy_time::Timer;
 
 use crate::support::*;
 
@@ -18,7 +16,7 @@ async fn asleep(sim: Sim) -> Supervisor<3> {
     supervisor.start(sim.spawner()).await.unwrap();
     assert_eq!(journal(), ["+bus", "+radio", "+app"]);
     supervisor.teardown().await;
-    assert_eq!(journal(), ["-app", "pause radio", "-bus"]);
+    assert_eq!(journal(), ["-app", "|radio", "-bus"]);
     supervisor
 }
 
@@ -29,7 +27,7 @@ async fn start_resumes_a_paused_node_in_its_turn(sim: Sim) {
     assert!(!RADIO.is_running());
     assert_idle(sim).await;
     supervisor.start(sim.spawner()).await.unwrap();
-    assert_eq!(journal(), ["+bus", "resume radio", "+app"]);
+    assert_eq!(journal(), ["+bus", ">radio", "+app"]);
 }
 
 #[chancery_sim::test]
@@ -42,7 +40,7 @@ async fn respawn_may_come_before_resume(sim: Sim) {
     assert_eq!(APP.status().reason, Some(Reason::WaitingFor(&RADIO)));
     supervisor.resume_pausable();
     sim.settle().await;
-    assert_eq!(journal(), ["resume radio", "+app"]);
+    assert_eq!(journal(), [">radio", "+app"]);
 }
 
 #[chancery_sim::test]
@@ -52,7 +50,7 @@ async fn resume_may_come_before_respawn(sim: Sim) {
     assert_idle(sim).await;
     assert_eq!(journal(), NOTHING);
     supervisor.respawn_terminate(sim.spawner()).await.unwrap();
-    assert_eq!(journal(), ["+bus", "resume radio", "+app"]);
+    assert_eq!(journal(), ["+bus", ">radio", "+app"]);
 }
 
 #[chancery_sim::test]
@@ -60,7 +58,7 @@ async fn respawn_right_after_resume_waits_for_the_whole_graph(sim: Sim) {
     let supervisor = asleep(sim).await;
     supervisor.resume_pausable();
     supervisor.respawn_terminate(sim.spawner()).await.unwrap();
-    assert_eq!(journal(), ["+bus", "resume radio", "+app"]);
+    assert_eq!(journal(), ["+bus", ">radio", "+app"]);
 }
 
 #[chancery_sim::test]
@@ -71,7 +69,7 @@ async fn a_resume_while_running_is_not_remembered(sim: Sim) {
     supervisor.resume_pausable();
     supervisor.teardown().await;
     assert_idle(sim).await;
-    assert_eq!(journal(), ["-app", "pause radio", "-bus"]);
+    assert_eq!(journal(), ["-app", "|radio", "-bus"]);
     assert_eq!(RADIO.status().state, State::Paused);
 }
 
@@ -106,7 +104,7 @@ async fn pause_resume_and_pause_before_a_poll_end_paused(sim: Sim) {
         }
         sim.settle().await;
         let began: u64 = now_ms();
-        sim.core().spawn(async { burn(ms(20)) });
+        sim.core().spawn(async { burn(millis(20)) });
         Timer::after_millis(1).await;
         let _ = poll_once(supervisor.teardown());
         Timer::after_millis(1).await;
@@ -114,7 +112,7 @@ async fn pause_resume_and_pause_before_a_poll_end_paused(sim: Sim) {
         Timer::after_millis(1).await;
         assert_eq!(supervisor.try_teardown().await, Ok(()));
         assert!(now_ms() - began <= 20);
-        sim.advance(ms(5000)).await;
+        sim.advance(millis(5000)).await;
         for node in GRAPH.iter() {
             let status = node.status();
             assert_eq!((status.state, status.last_fault), (State::Paused, None));
@@ -145,7 +143,7 @@ async fn a_pause_worker_that_returned_is_run_afresh(sim: Sim) {
 async fn a_pause_worker_that_returns_after_it_was_told_to_resume_is_run_afresh(sim: Sim) {
     supervisor_graph! { node RADIO = Pause, task: radio; }
     async fn radio(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         node.wait_shutdown().await;
         node.ack_dropped();
         Timer::after_millis(10).await;
@@ -154,7 +152,7 @@ async fn a_pause_worker_that_returns_after_it_was_told_to_resume_is_run_afresh(s
     supervisor.start(sim.spawner()).await.unwrap();
     supervisor.teardown().await;
     supervisor.start(sim.spawner()).await.unwrap();
-    sim.advance(ms(20)).await;
+    sim.advance(millis(20)).await;
     assert_eq!(journal(), ["+radio", "-radio", "+radio"]);
 }
 

@@ -1,9 +1,5 @@
 //! Up in order, down in order, and no needless waiting.
 
-use chancery::{State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::Timer;
-
 use crate::support::*;
 
 #[chancery_sim::test]
@@ -32,11 +28,11 @@ async fn a_chain_begins_in_order_and_ends_in_reverse_without_a_timer(sim: Sim) {
 #[chancery_sim::test]
 async fn a_diamond_starts_in_the_time_of_its_critical_path(sim: Sim) {
     supervisor_graph! {
-        node ROOT = Terminate, task: slow_to_start(10), reports_ready;
-        node LEFT = Terminate, deps: [ROOT], task: slow_to_start(30), reports_ready;
-        node RIGHT = Terminate, deps: [ROOT], task: slow_to_start(50), reports_ready;
-        node TIP = Terminate, deps: [LEFT, RIGHT], task: slow_to_start(5), reports_ready;
-        node APART = Terminate, task: slow_to_start(60), reports_ready;
+        node ROOT = Terminate, task: ready_after(10), reports_ready;
+        node LEFT = Terminate, deps: [ROOT], task: ready_after(30), reports_ready;
+        node RIGHT = Terminate, deps: [ROOT], task: ready_after(50), reports_ready;
+        node TIP = Terminate, deps: [LEFT, RIGHT], task: ready_after(5), reports_ready;
+        node APART = Terminate, task: ready_after(60), reports_ready;
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
     assert_eq!(now_ms(), 65);
@@ -67,7 +63,7 @@ async fn clean_up_after_an_acknowledgement_is_waited_for(sim: Sim) {
         node USB = Terminate, deps: [BUS], task: usb;
     }
     async fn usb(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         node.wait_shutdown().await;
         node.ack_dropped();
         Timer::after_millis(50).await;
@@ -115,11 +111,11 @@ async fn order_holds_through_a_detached_node(sim: Sim) {
 async fn after_orders_a_start_but_does_not_bind(sim: Sim) {
     supervisor_graph! {
         node APP = Terminate, after: [LOG], task: serve;
-        node LOG = Terminate, task: slow_to_start(20), reports_ready;
+        node LOG = Terminate, task: ready_after(20), reports_ready;
     }
     let supervisor = Supervisor::new(&GRAPH);
     let start = sim.spawn(supervisor.start(sim.spawner()));
-    sim.advance(ms(19)).await;
+    sim.advance(millis(19)).await;
     assert_eq!(journal(), ["+log"]);
     start.await.unwrap();
     supervisor.stop_node(&LOG).await;
@@ -139,7 +135,7 @@ async fn after_does_not_wait_for_a_disabled_node(sim: Sim) {
 #[chancery_sim::test]
 async fn clear_ready_holds_dependents_until_set_ready(sim: Sim) {
     supervisor_graph! {
-        node LINK = Terminate, task: slow_to_start(1), reports_ready;
+        node LINK = Terminate, task: ready_after(1), reports_ready;
         node APP = Terminate, deps: [LINK], task: serve;
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();

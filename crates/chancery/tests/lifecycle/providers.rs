@@ -3,9 +3,8 @@
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use chancery::{Cause, ResourceGate, ResourceSlot, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::{Sim, current_core};
-use embassy_time::Timer;
+use chancery::{ResourceGate, ResourceSlot};
+use chancery_sim::current_core;
 
 use crate::support::*;
 
@@ -139,7 +138,7 @@ async fn a_paused_consumer_whose_provider_stops_is_dropped_and_run_afresh(sim: S
         node APP = Pause, task: app, resources: [STACK: shared u32];
     }
     async fn net(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         provider(node, &STACK).await;
     }
     async fn app(node: &'static TaskNode, stack: u32) {
@@ -150,7 +149,7 @@ async fn a_paused_consumer_whose_provider_stops_is_dropped_and_run_afresh(sim: S
     supervisor.start(sim.spawner()).await.unwrap();
     journal();
     supervisor.teardown().await;
-    assert_eq!(journal(), ["pause app", "-app", "-net"]);
+    assert_eq!(journal(), ["|app", "-app", "-net"]);
     supervisor.start(sim.spawner()).await.unwrap();
     assert_eq!(journal(), ["+net", "got 2", "+app"]);
 }
@@ -169,7 +168,7 @@ async fn a_paused_consumer_of_an_inferred_provider_is_run_afresh_too(sim: Sim) {
     supervisor.start(sim.spawner()).await.unwrap();
     supervisor.teardown().await;
     supervisor.start(sim.spawner()).await.unwrap();
-    let expected = ["got 1", "+app", "pause app", "-app", "got 2", "+app"];
+    let expected = ["got 1", "+app", "|app", "-app", "got 2", "+app"];
     assert_eq!(journal(), expected);
 }
 
@@ -188,7 +187,7 @@ async fn a_paused_consumer_of_the_applications_value_is_resumed(sim: Sim) {
     journal();
     supervisor.teardown().await;
     supervisor.start(sim.spawner()).await.unwrap();
-    assert_eq!(journal(), ["pause app", "-net", "+net", "resume app"]);
+    assert_eq!(journal(), ["|app", "-net", "+net", ">app"]);
 }
 
 #[chancery_sim::test]
@@ -206,7 +205,7 @@ async fn a_paused_inferred_provider_keeps_its_handle_good(sim: Sim) {
     supervisor.teardown().await;
     journal();
     assert_eq!(supervisor.try_start(sim.spawner()).await, Ok(()));
-    assert_eq!(journal(), ["resume net", "app got 1"]);
+    assert_eq!(journal(), [">net", "app got 1"]);
 }
 
 #[chancery_sim::test]
@@ -228,10 +227,10 @@ async fn a_failed_provider_empties_its_slot_and_stops_its_consumers(sim: Sim) {
     }
     async fn net(node: &'static TaskNode) -> Result<(), u8> {
         STACK.provide(1);
-        fail_after(node, 10).await
+        always_fails_after(node, 10).await
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal(), ["+net", "+app", "-net", "-app"]);
     assert!(!STACK.is_filled());
 }

@@ -2,9 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use chancery::{Cause, Fault, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::{Timer, with_timeout};
+use embassy_time::with_timeout;
 
 use crate::support::*;
 
@@ -68,7 +66,7 @@ async fn make_calls(sim: Sim, seed: u64) {
             }
             Ok::<(), Fault>(())
         };
-        if let Ok(Err(fault)) = with_timeout(ms(patience), call).await {
+        if let Ok(Err(fault)) = with_timeout(millis(patience), call).await {
             let gave_way: bool = matches!(
                 fault.cause,
                 Cause::Overtaken | Cause::Disabled | Cause::Stopped | Cause::DependencyDown(_)
@@ -107,7 +105,7 @@ async fn any_mix_of_calls_keeps_the_order_and_the_last_one_wins(sim: Sim) {
             assert_eq!(seen, (awake, awake), "{}: {}", node.name, node.status());
             assert_eq!(node.status().last_fault, None);
         }
-        sim.advance(ms(20)).await;
+        sim.advance(millis(20)).await;
         assert_eq!(sim.next_deadline(), None);
     }
 }

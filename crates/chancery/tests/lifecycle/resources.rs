@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use chancery::{Cause, ResourceGate, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
+use chancery::ResourceGate;
 use embassy_executor::SpawnError;
 
 use crate::support::*;
@@ -55,7 +54,7 @@ mod lent {
     #[chancery_sim::test]
     async fn a_value_from_an_interrupt_starts_the_waiting_node_at_once(sim: Sim) {
         let start = sim.spawn(Supervisor::new(&GRAPH).try_start(sim.spawner()));
-        sim.advance(ms(40)).await;
+        sim.advance(millis(40)).await;
         sim.interrupt(|| UART.provide(Tracked(0)));
         assert_eq!((start.await, now_ms()), (Ok(()), 40));
         assert_idle(sim).await;
@@ -69,7 +68,7 @@ mod lent {
         supervisor.teardown().await;
         let uart: Tracked = UART.take().unwrap();
         let start = sim.spawn(supervisor.try_start(sim.spawner()));
-        sim.advance(ms(40)).await;
+        sim.advance(millis(40)).await;
         UART.restore(uart);
         assert_eq!((start.await, now_ms()), (Ok(()), 40));
     }
@@ -113,7 +112,7 @@ async fn a_slot_emptied_just_before_the_first_poll_loses_no_other_value(sim: Sim
     LENT.provide(Tracked(2));
     STOLEN.provide(3);
     sim.core().spawn(async {
-        chancery_sim::burn(ms(10));
+        chancery_sim::burn(millis(10));
         STOLEN.take()
     });
     embassy_time::Timer::after_millis(1).await;
@@ -170,7 +169,7 @@ async fn a_loan_comes_back_however_the_run_ends(sim: Sim) {
     slots.iter().for_each(|slot| slot.provide(Tracked(0)));
     let supervisor = Supervisor::new(&GRAPH);
     sim.spawn(supervisor.start(sim.spawner()));
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(slots.map(|slot| slot.is_filled()), [false, true, false]);
     supervisor.teardown().await;
     assert_eq!(slots.map(|slot| slot.is_filled()), [true; 3]);
@@ -189,7 +188,7 @@ async fn a_paused_worker_keeps_its_loan(sim: Sim) {
     supervisor.teardown().await;
     assert!(!SPI.is_filled());
     assert_eq!(supervisor.try_start(sim.spawner()).await, Ok(()));
-    assert_eq!(journal(), ["+radio", "pause radio", "resume radio"]);
+    assert_eq!(journal(), ["+radio", "|radio", ">radio"]);
 }
 
 #[chancery_sim::test]

@@ -1,15 +1,12 @@
 //! No worker waits for itself.
 
-use chancery::{Cause, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
 use embassy_executor::Spawner;
-use embassy_time::Timer;
 
 use crate::support::*;
 
 /// Sleeps the graph from 10 ms to 20 ms, having forgotten to detach.
 async fn sleep_and_wake<const N: usize>(node: &'static TaskNode, supervisor: Supervisor<N>) {
-    let _run = Run::of(node);
+    let _run = Run::begin(node);
     Timer::after_millis(10).await;
     note(format!("{:?}", supervisor.try_teardown().await));
     Timer::after_millis(10).await;
@@ -21,7 +18,7 @@ async fn sleep_and_wake<const N: usize>(node: &'static TaskNode, supervisor: Sup
 
 async fn assert_spared_for_one_sleep<const N: usize>(sim: Sim, supervisor: Supervisor<N>) {
     supervisor.start(sim.spawner()).await.unwrap();
-    sim.advance(ms(20)).await;
+    sim.advance(millis(20)).await;
     let expected = ["+bus", "+power", "-bus", "Ok(())", "+bus", "Ok(())"];
     assert_eq!(journal(), expected);
     supervisor.teardown().await;
@@ -77,13 +74,13 @@ async fn a_worker_that_stops_its_own_dependency_is_told_to_stop(sim: Sim) {
         node APP = Terminate, deps: [BUS], task: app;
     }
     async fn app(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         Timer::after_millis(10).await;
         let result = Supervisor::new(&GRAPH).try_stop_node(&BUS).await;
         assert_eq!(result, fault(&APP, Cause::CallerStopping));
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal(), ["+bus", "+app", "-app", "-bus"]);
     assert_idle(sim).await;
 }
@@ -92,13 +89,13 @@ async fn a_worker_that_stops_its_own_dependency_is_told_to_stop(sim: Sim) {
 async fn a_worker_may_stop_itself(sim: Sim) {
     supervisor_graph! { node APP = Terminate, task: app; }
     async fn app(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         Timer::after_millis(10).await;
         Supervisor::new(&GRAPH).stop_node(node).await;
         assert!(node.shutdown_requested());
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal(), ["+app", "-app"]);
     assert_idle(sim).await;
 }
@@ -107,12 +104,12 @@ async fn a_worker_may_stop_itself(sim: Sim) {
 async fn a_worker_may_restart_itself(sim: Sim) {
     supervisor_graph! { node APP = Terminate, task: app; }
     async fn app(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         Timer::after_millis(10).await;
         Supervisor::new(&GRAPH).restart(node).await;
     }
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(journal(), ["+app", "-app", "+app"]);
 }
 
@@ -123,7 +120,7 @@ async fn a_worker_that_calls_teardown_while_it_is_being_stopped_does_not_hang(si
         node APP = Terminate, deps: [BUS], task: app;
     }
     async fn app(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         node.wait_shutdown().await;
         Supervisor::new(&GRAPH).teardown().await;
     }

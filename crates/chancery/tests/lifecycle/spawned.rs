@@ -2,10 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use chancery::{Cause, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
 use embassy_executor::{SpawnError, Spawner};
-use embassy_time::Timer;
 
 use crate::support::*;
 
@@ -18,7 +15,7 @@ async fn by_hand(node: &'static TaskNode) {
 /// Keeps its only storage for a while after it has acknowledged.
 #[embassy_executor::task]
 async fn lingering(node: &'static TaskNode, millis: u64) {
-    let _run = Run::of(node);
+    let _run = Run::begin(node);
     node.wait_shutdown().await;
     node.ack_dropped();
     Timer::after_millis(millis).await;
@@ -133,19 +130,19 @@ async fn a_spawned_pause_task_is_resumed_in_place(sim: Sim) {
     supervisor.teardown().await;
     supervisor.start(sim.spawner()).await.unwrap();
     assert_idle(sim).await;
-    assert_eq!(journal(), ["+radio", "pause radio", "resume radio"]);
+    assert_eq!(journal(), ["+radio", "|radio", ">radio"]);
 }
 
 #[chancery_sim::test]
 async fn a_node_with_no_task_is_marked_up_in_its_turn_and_stopped_like_any(sim: Sim) {
     supervisor_graph! {
-        node BUS = Terminate, task: slow_to_start(10), reports_ready;
+        node BUS = Terminate, task: ready_after(10), reports_ready;
         node MINE = Terminate, deps: [BUS];
         node APP = Terminate, deps: [MINE], task: serve;
     }
     let supervisor = Supervisor::new(&GRAPH);
     let start = sim.spawn(supervisor.start(sim.spawner()));
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert!(!MINE.is_running());
     start.await.unwrap();
     assert!(MINE.is_running());
@@ -168,7 +165,7 @@ async fn a_pause_task_that_was_spawned_before_the_start_pauses_and_resumes(sim: 
     supervisor.teardown().await;
     supervisor.resume_pausable();
     assert_idle(sim).await;
-    assert_eq!(journal(), ["+mine", "pause mine", "resume mine"]);
+    assert_eq!(journal(), ["+mine", "|mine", ">mine"]);
     assert!(MINE.is_running());
 }
 

@@ -1,9 +1,5 @@
 //! What a node reports is what its task is doing.
 
-use chancery::{Cause, Reason, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::Timer;
-
 use crate::support::*;
 
 #[chancery_sim::test]
@@ -13,7 +9,7 @@ async fn status_follows_a_node_through_its_whole_life(sim: Sim) {
         node APP = Terminate, deps: [NET], task: slow_to_stop(10);
     }
     async fn net(node: &'static TaskNode, _: &mut u8) {
-        slow_to_start(node, 10).await;
+        ready_after(node, 10).await;
     }
     let asleep = (State::Stopped, Some(Reason::Asleep));
     assert_eq!(condition(&NET), asleep);
@@ -30,16 +26,16 @@ async fn status_follows_a_node_through_its_whole_life(sim: Sim) {
     assert_eq!(condition(&NET), (State::Starting, Some(Reason::NotReady)));
     assert!(NET.is_running());
 
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(condition(&APP), (State::Running, None));
 
     sim.spawn(supervisor.teardown());
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert_eq!(condition(&APP), (State::Stopping, Some(Reason::Asleep)));
     assert_eq!(condition(&NET), (State::Running, None));
     assert!(APP.is_running() && APP.shutdown_requested() && !NET.shutdown_requested());
 
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert_eq!([condition(&NET), condition(&APP)], [asleep; 2]);
 }
 
@@ -67,7 +63,7 @@ async fn a_higher_tier_sees_an_exit_before_the_reconciler_has_run(sim: Sim) {
     }
     FAST.set(sim.tier(1).spawner());
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
-    chancery_sim::burn(ms(10));
+    chancery_sim::burn(millis(10));
     assert_eq!(condition(&JOB), (State::Finished, Some(Reason::Finished)));
     assert!(!JOB.is_running());
 }

@@ -1,9 +1,5 @@
 //! Every wait is bounded, by a duration in any of its forms.
 
-use chancery::{Cause, Supervisor, supervisor_graph};
-use chancery_sim::Sim;
-use embassy_time::{Duration, Instant};
-
 use crate::support::*;
 
 const DAY_MS: u64 = 24 * 3_600_000;
@@ -40,7 +36,7 @@ async fn the_longest_timeout_is_neither_early_nor_coarsens_a_short_one(sim: Sim)
         node LONG = Terminate, task: deaf, ack_timeout: 576h;
         node SHORT = Terminate, task: deaf, ack_timeout: 50ms;
     }
-    sim.set_time_limit(ms(30 * DAY_MS));
+    sim.set_time_limit(millis(30 * DAY_MS));
     let supervisor = Supervisor::new(&GRAPH);
     supervisor.start(sim.spawner()).await.unwrap();
     let long = sim.spawn(supervisor.try_stop_node(&LONG));
@@ -53,15 +49,16 @@ async fn the_longest_timeout_is_neither_early_nor_coarsens_a_short_one(sim: Sim)
 #[chancery_sim::test]
 async fn a_timeout_is_exact_across_the_wrap_of_32_bit_ticks(sim: Sim) {
     supervisor_graph! { node APP = Terminate, task: deaf, kill; }
-    sim.start_at(Instant::from_ticks(1 << 31) - ms(1000));
+    sim.start_at(Instant::from_ticks(1 << 31) - millis(1000));
     let supervisor = Supervisor::new(&GRAPH);
     // The second round crosses 2^32.
     for _ in 0..2 {
         supervisor.start(sim.spawner()).await.unwrap();
         let began: Instant = Instant::now();
         supervisor.teardown().await;
-        assert_eq!(began.elapsed(), ms(2000));
-        sim.advance(Duration::from_ticks(1 << 31) - ms(2000)).await;
+        assert_eq!(began.elapsed(), millis(2000));
+        sim.advance(Duration::from_ticks(1 << 31) - millis(2000))
+            .await;
     }
 }
 
@@ -79,7 +76,7 @@ async fn each_node_has_its_whole_ack_timeout_from_when_it_is_asked(sim: Sim) {
 #[chancery_sim::test]
 async fn slot_timeout_counts_from_when_the_dependencies_are_up(sim: Sim) {
     supervisor_graph! {
-        node BUS = Terminate, task: slow_to_start(500), reports_ready;
+        node BUS = Terminate, task: ready_after(500), reports_ready;
         node APP = Terminate, deps: [BUS], task: hold, resources: [PORT: u8], slot_timeout: 70;
     }
     let result = Supervisor::new(&GRAPH).try_start(sim.spawner()).await;
@@ -117,7 +114,8 @@ async fn a_start_on_an_executor_that_never_runs_is_bounded(sim: Sim) {
         node APP = Terminate, executor: OTHER, task: serve, start_timeout: 1s;
     }
     OTHER.set(sim.core().spawner());
-    sim.core().spawn(async { chancery_sim::burn(ms(600_000)) });
+    sim.core()
+        .spawn(async { chancery_sim::burn(millis(600_000)) });
     embassy_time::Timer::after_millis(1).await;
     let result = Supervisor::new(&GRAPH).try_start(sim.spawner()).await;
     assert_eq!(result.map_err(|fault| fault.node), Err(&APP));

@@ -2,10 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use chancery::{Cause, State, Supervisor, TaskNode, supervisor_graph};
-use chancery_sim::{Sim, current_core};
+use chancery_sim::current_core;
 use embassy_futures::poll_once;
-use embassy_time::Timer;
 
 use crate::support::*;
 
@@ -90,7 +88,7 @@ async fn a_pause_worker_may_return_never(sim: Sim) {
     let supervisor = Supervisor::new(&GRAPH);
     supervisor.start(sim.spawner()).await.unwrap();
     supervisor.teardown().await;
-    assert_eq!(journal(), ["+radio", "pause radio"]);
+    assert_eq!(journal(), ["+radio", "|radio"]);
 }
 
 #[chancery_sim::test]
@@ -102,7 +100,7 @@ async fn a_worker_that_returns_unasked_is_down_and_nothing_times_out(sim: Sim) {
     }
     let supervisor = Supervisor::new(&GRAPH);
     supervisor.start(sim.spawner()).await.unwrap();
-    sim.advance(ms(5)).await;
+    sim.advance(millis(5)).await;
     assert!(!JOB.is_running());
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert_eq!((now_ms(), JOB.status().last_fault), (5, None));
@@ -151,7 +149,7 @@ async fn a_stop_before_the_first_poll_stops_the_worker(sim: Sim) {
         node APP = Terminate, executor: OTHER, task: serve;
     }
     OTHER.set(sim.core().spawner());
-    sim.core().spawn(async { chancery_sim::burn(ms(20)) });
+    sim.core().spawn(async { chancery_sim::burn(millis(20)) });
     let supervisor = Supervisor::new(&GRAPH);
     sim.spawn(supervisor.start(sim.spawner()));
     Timer::after_millis(5).await;
@@ -159,7 +157,7 @@ async fn a_stop_before_the_first_poll_stops_the_worker(sim: Sim) {
 
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert!(now_ms() <= 20);
-    sim.advance(ms(50)).await;
+    sim.advance(millis(50)).await;
     assert_eq!(APP.status().state, State::Stopped);
     assert!(!APP.is_running());
     assert_idle(sim).await;
@@ -167,10 +165,10 @@ async fn a_stop_before_the_first_poll_stops_the_worker(sim: Sim) {
 
 #[chancery_sim::test]
 async fn a_worker_that_is_stopped_before_it_is_up_is_dropped_at_once(sim: Sim) {
-    supervisor_graph! { node MODEM = Terminate, task: slow_to_start(5000), reports_ready; }
+    supervisor_graph! { node MODEM = Terminate, task: ready_after(5000), reports_ready; }
     let supervisor = Supervisor::new(&GRAPH);
     let _ = poll_once(supervisor.start(sim.spawner()));
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert_eq!(journal(), ["+modem", "-modem"]);
     assert_eq!(now_ms(), 10);
@@ -181,7 +179,7 @@ async fn a_worker_that_is_not_up_but_awaits_shutdown_gets_to_clean_up(sim: Sim) 
     supervisor_graph! { node MODEM = Terminate, task: slow_to_stop(30), reports_ready; }
     let supervisor = Supervisor::new(&GRAPH);
     let _ = poll_once(supervisor.start(sim.spawner()));
-    sim.advance(ms(10)).await;
+    sim.advance(millis(10)).await;
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert_eq!(now_ms(), 40);
 }
@@ -190,7 +188,7 @@ async fn a_worker_that_is_not_up_but_awaits_shutdown_gets_to_clean_up(sim: Sim) 
 async fn a_worker_that_acknowledges_and_carries_on_is_dropped_at_its_timeout(sim: Sim) {
     supervisor_graph! { node APP = Terminate, task: carry_on, ack_timeout: 300ms; }
     async fn carry_on(node: &'static TaskNode) {
-        let _run = Run::of(node);
+        let _run = Run::begin(node);
         node.wait_shutdown().await;
         node.ack_dropped();
         std::future::pending::<()>().await;
@@ -232,7 +230,7 @@ async fn until_shutdown_gives_each_output_and_then_none(sim: Sim) {
     }
     let supervisor = Supervisor::new(&GRAPH);
     supervisor.start(sim.spawner()).await.unwrap();
-    sim.advance(ms(25)).await;
+    sim.advance(millis(25)).await;
     supervisor.teardown().await;
     assert_eq!(journal(), ["10", "20", "None"]);
     assert_eq!(now_ms(), 25);

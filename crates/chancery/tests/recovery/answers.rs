@@ -80,18 +80,18 @@ async fn events_tell_a_failure_and_its_repair_in_order(sim: Sim) {
     until(sim, 1000).await;
     expect(&[
         "0 net: starting",
-        "0 net began",
+        "0 +net",
         "0 net: running",
         "0 app: starting",
         "0 app: running",
-        "50 net ended",
+        "50 -net",
         "50 net: stopping",
         "50 net: returned error 7",
         "50 app: stopping",
         "50 app: stopped",
         "50 net: backing off",
         "150 net: starting",
-        "150 net began",
+        "150 +net",
         "150 net: running",
         "150 app: starting",
         "150 app: running",
@@ -114,10 +114,10 @@ async fn an_event_hook_may_read_a_status_and_make_requests(sim: Sim) {
     started(sim, &GRAPH).await;
     until(sim, 1000).await;
     expect(&[
-        "50 net ended",
+        "50 -net",
         "50 failed (returned error 7)",
-        "50 bus ended",
-        "50 bus began",
+        "50 -bus",
+        "50 +bus",
     ]);
 }
 
@@ -137,11 +137,11 @@ async fn a_hundred_tasks_await_each_change_with_no_polls_meanwhile(sim: Sim) {
         .map(|_| {
             sim.spawn(async {
                 JOB.wait_up().await;
-                let up: u64 = now();
+                let up: u64 = now_ms();
                 JOB.wait_down().await;
-                let down: u64 = now();
+                let down: u64 = now_ms();
                 JOB.wait_finished().await;
-                [up, down, now()]
+                [up, down, now_ms()]
             })
         })
         .collect();

@@ -44,7 +44,7 @@ async fn returning_ok_unasked_is_finishing_and_satisfies_dependents(sim: Sim) {
         Ok(())
     }
     started(sim, &GRAPH).await;
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     expect_status(&SETUP, "finished (ended by itself)");
     assert_eq!((beginnings(&SETUP), APP.is_running()), (vec![0], true));
 }
@@ -95,12 +95,7 @@ async fn a_failure_to_start_goes_to_the_call_and_a_second_call_retries(sim: Sim)
     sim.settle().await;
     NET.set_ready();
     second.await.unwrap();
-    expect(&[
-        "0 net began",
-        "20 net ended",
-        "20 net began",
-        "20 app began",
-    ]);
+    expect(&["0 +net", "20 -net", "20 +net", "20 +app"]);
 }
 
 #[chancery_sim::test]
@@ -139,7 +134,7 @@ async fn an_error_from_a_worker_that_was_asked_to_stop_is_only_recorded(sim: Sim
         Err(3)
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     expect_status(&LOG, "stopped (torn down), last fault: returned error 3");
 }
 
@@ -151,7 +146,7 @@ async fn an_optional_node_stays_failed_and_holds_its_dependents_until_started_ag
     }
     let supervisor = started(sim, &GRAPH).await;
     until(sim, 1000).await;
-    expect(&["50 gps ended", "50 map ended"]);
+    expect(&["50 -gps", "50 -map"]);
     assert_eq!(
         (GPS.status().state, MAP.is_disabled()),
         (State::Failed, false)
@@ -160,7 +155,7 @@ async fn an_optional_node_stays_failed_and_holds_its_dependents_until_started_ag
         .try_start_node(&GPS, sim.spawner())
         .await
         .unwrap();
-    expect(&["1000 gps began", "1000 map began"]);
+    expect(&["1000 +gps", "1000 +map"]);
 }
 
 #[chancery_sim::test]

@@ -41,12 +41,12 @@ async fn expect_a_block_to_starve_the_hardware(sim: Sim, executor: Executor) {
         .spawn(async {
             Timer::at(Instant::from_millis(1000)).await;
             burn(Duration::from_secs(5));
-            let feeds: Vec<String> = journal();
+            let feeds: Vec<String> = timed_journal();
             assert!(feeds.len() <= 2, "fed while blocked: {feeds:?}");
         })
         .await;
     until(sim, 7000).await;
-    assert_ne!(journal(), [""; 0], "feeding did not resume");
+    assert_ne!(timed_journal(), [""; 0], "feeding did not resume");
 }
 
 #[chancery_sim::test]

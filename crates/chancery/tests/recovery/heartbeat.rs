@@ -42,7 +42,7 @@ async fn the_watchdog_does_not_run_before_the_node_is_up(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 20_000).await;
-    expect(&["11000 app ended"]);
+    expect(&["11000 -app"]);
 }
 
 #[chancery_sim::test]
@@ -55,12 +55,7 @@ async fn a_hung_worker_is_dropped_unasked_once_its_dependents_are_down(sim: Sim)
     until(sim, 3200).await;
     assert!(!NET.shutdown_requested());
     until(sim, 4000).await;
-    expect(&[
-        "3500 app ended",
-        "3500 net ended",
-        "3600 net began",
-        "3600 app began",
-    ]);
+    expect(&["3500 -app", "3500 -net", "3600 +net", "3600 +app"]);
 }
 
 #[chancery_sim::test]
@@ -89,9 +84,9 @@ async fn an_unwatched_wait_costs_no_polls_and_its_end_is_a_beat(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 2000).await;
-    expect_idle(sim).await;
+    assert_unpolled(sim).await;
     until(sim, 7_300_000).await;
-    expect(&["7200000 app began", "7201000 app ended"]);
+    expect(&["7200000 +app", "7201000 -app"]);
 }
 
 #[chancery_sim::test]
@@ -109,7 +104,7 @@ async fn dropping_an_unwatched_wait_rearms_the_watchdog(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 10_000).await;
-    expect(&["5000 app began", "6000 app ended"]);
+    expect(&["5000 +app", "6000 -app"]);
 }
 
 #[chancery_sim::test]
@@ -126,7 +121,7 @@ async fn a_run_killed_in_an_unwatched_wait_leaves_the_next_one_watched(sim: Sim)
     }
     started(sim, &GRAPH).await.restart(&APP).await;
     until(sim, 10_000).await;
-    expect(&["2000 app ended", "2000 app began", "3000 app ended"]);
+    expect(&["2000 -app", "2000 +app", "3000 -app"]);
 }
 
 #[chancery_sim::test]
@@ -141,12 +136,7 @@ async fn waiting_in_acquire_is_exempt(sim: Sim) {
     }
     run(sim, &GRAPH);
     until(sim, 20_000).await;
-    expect(&[
-        "0 modem began",
-        "10000 app began",
-        "11000 app ended",
-        "11000 modem ended",
-    ]);
+    expect(&["0 +modem", "10000 +app", "11000 -app", "11000 -modem"]);
 }
 
 #[chancery_sim::test]
@@ -155,7 +145,7 @@ async fn a_slow_clean_up_is_bounded_by_the_ack_timeout_alone(sim: Sim) {
         node APP = Terminate, task: slow_to_stop(4000), watchdog: 1s, ack_timeout: 5s;
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    assert_eq!((now(), APP.status().last_fault), (4000, None));
+    assert_eq!((now_ms(), APP.status().last_fault), (4000, None));
 }
 
 #[chancery_sim::test]
@@ -201,5 +191,5 @@ async fn a_beat_at_the_end_of_a_long_poll_counts_from_then(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     APP.wait_finished().await;
-    assert_eq!((now(), APP.status().last_fault), (8000, None));
+    assert_eq!((now_ms(), APP.status().last_fault), (8000, None));
 }

@@ -20,17 +20,12 @@ async fn a_lease_starts_the_node_with_what_it_needs_and_linger_outlasts_it(sim: 
     started(sim, &GRAPH).await;
     expect_status(&MODEM, "stopped (not needed)");
     let lease: Lease = MODEM.acquire().await.unwrap();
-    assert_eq!((now(), lease.node()), (100, &MODEM));
+    assert_eq!((now_ms(), lease.node()), (100, &MODEM));
     until(sim, 5000).await;
     drop(lease);
     until(sim, 10_000).await;
-    expect(&[
-        "0 power began",
-        "0 modem began",
-        "6000 modem ended",
-        "6000 power ended",
-    ]);
-    expect_idle(sim).await;
+    expect(&["0 +power", "0 +modem", "6000 -modem", "6000 -power"]);
+    assert_idle(sim).await;
 }
 
 #[chancery_sim::test]
@@ -43,12 +38,7 @@ async fn the_last_of_many_leases_lets_the_node_go(sim: Sim) {
         });
     }
     until(sim, 10_000).await;
-    expect(&[
-        "0 power began",
-        "0 modem began",
-        "4100 modem ended",
-        "4100 power ended",
-    ]);
+    expect(&["0 +power", "0 +modem", "4100 -modem", "4100 -power"]);
 }
 
 #[chancery_sim::test]
@@ -58,12 +48,7 @@ async fn a_lease_during_the_linger_keeps_the_run_and_renews_the_linger(sim: Sim)
     until(sim, 900).await;
     drop(MODEM.acquire().await.unwrap());
     until(sim, 10_000).await;
-    expect(&[
-        "0 power began",
-        "0 modem began",
-        "1900 modem ended",
-        "1900 power ended",
-    ]);
+    expect(&["0 +power", "0 +modem", "1900 -modem", "1900 -power"]);
 }
 
 #[chancery_sim::test]
@@ -85,7 +70,7 @@ async fn acquire_fails_at_once_while_torn_down_or_disabled(sim: Sim) {
     MODEM.set_disabled(false);
     supervisor.teardown().await;
     assert_eq!(MODEM.acquire().await.unwrap_err().cause, Cause::Asleep);
-    assert_eq!((now(), beginnings(&POWER)), (0, vec![]));
+    assert_eq!((now_ms(), beginnings(&POWER)), (0, vec![]));
 }
 
 #[chancery_sim::test]
@@ -103,7 +88,7 @@ async fn a_teardown_ends_a_pending_acquire(sim: Sim) {
     until(sim, 50).await;
     supervisor.teardown().await;
     assert_eq!(
-        (pending.await.unwrap_err().cause, now()),
+        (pending.await.unwrap_err().cause, now_ms()),
         (Cause::Asleep, 50)
     );
 }
@@ -114,8 +99,8 @@ async fn a_teardown_cuts_the_linger_short(sim: Sim) {
     drop(MODEM.acquire().await.unwrap());
     until(sim, 200).await;
     supervisor.teardown().await;
-    assert_eq!((now(), POWER.is_running()), (200, false));
-    expect_idle(sim).await;
+    assert_eq!((now_ms(), POWER.is_running()), (200, false));
+    assert_idle(sim).await;
 }
 
 #[chancery_sim::test]
@@ -150,7 +135,7 @@ async fn a_teardown_stops_a_chain_of_leases_from_the_top(sim: Sim) {
         node APP = Terminate, task: holder(&LINK);
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    expect(&["50 app ended", "100 link ended", "100 radio ended"]);
+    expect(&["50 -app", "100 -link", "100 -radio"]);
 }
 
 #[chancery_sim::test]
@@ -163,7 +148,7 @@ async fn a_teardown_breaks_a_cycle_of_leases(sim: Sim) {
     drop(A.acquire().await.unwrap());
     sim.settle().await;
     supervisor.try_teardown().await.unwrap();
-    assert!(!A.is_running() && !B.is_running() && now() <= 100);
+    assert!(!A.is_running() && !B.is_running() && now_ms() <= 100);
 }
 
 #[chancery_sim::test]
@@ -173,7 +158,7 @@ async fn a_teardown_ends_though_a_node_leases_its_own_dependent(sim: Sim) {
         node TOP = OnDemand, deps: [BASE], task: serve;
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    expect(&["0 top ended", "50 base ended"]);
+    expect(&["0 -top", "50 -base"]);
 }
 
 #[chancery_sim::test]
@@ -191,12 +176,7 @@ async fn a_node_whose_lease_has_ended_does_not_delay_the_leased_node(sim: Sim) {
     let supervisor = started(sim, &GRAPH).await;
     until(sim, 20).await;
     supervisor.try_teardown().await.unwrap();
-    expect(&[
-        "10 past began",
-        "70 keeper ended",
-        "70 radio ended",
-        "1020 past ended",
-    ]);
+    expect(&["10 +past", "70 -keeper", "70 -radio", "1020 -past"]);
 }
 
 #[chancery_sim::test]
@@ -207,11 +187,11 @@ async fn a_paused_holder_lets_its_node_sleep_and_has_it_back_at_wake(sim: Sim) {
     }
     async fn app(node: Node) {
         let _lease: Lease = RADIO.acquire().await.unwrap();
-        pausable(node).await;
+        pausing(node).await;
     }
     let supervisor = started(sim, &GRAPH).await;
     supervisor.try_teardown().await.unwrap();
-    expect(&["0 app paused", "0 radio ended"]);
+    expect(&["0 |app", "0 -radio"]);
     started(sim, &GRAPH).await;
     assert!(RADIO.is_running());
 }
@@ -224,7 +204,7 @@ async fn a_leased_node_that_fails_is_restarted_for_its_holder(sim: Sim) {
     started(sim, &GRAPH).await;
     let _lease: Lease = RADIO.acquire().await.unwrap();
     until(sim, 1000).await;
-    expect(&["0 radio began", "50 radio ended", "150 radio began"]);
+    expect(&["0 +radio", "50 -radio", "150 +radio"]);
 }
 
 #[chancery_sim::test]
@@ -249,7 +229,7 @@ async fn acquiring_again_and_again_does_not_defeat_the_backoff(sim: Sim) {
         node RADIO = OnDemand, task: fails_at_once, restart: on_failure, backoff: 1s..1min;
     }
     started(sim, &GRAPH).await;
-    while now() < 7500 {
+    while now_ms() < 7500 {
         RADIO.acquire().await.unwrap_err();
         sim.advance(Duration::from_millis(100)).await;
     }
@@ -277,12 +257,7 @@ async fn an_on_demand_dependency_lingers_through_its_dependents_backoff(sim: Sim
     until(sim, 500).await;
     supervisor.stop_node(&APP).await;
     until(sim, 5000).await;
-    expect(&[
-        "50 app ended",
-        "150 app began",
-        "500 app ended",
-        "1500 radio ended",
-    ]);
+    expect(&["50 -app", "150 +app", "500 -app", "1500 -radio"]);
 }
 
 #[chancery_sim::test]
@@ -292,7 +267,7 @@ async fn start_does_not_wait_for_a_node_that_only_a_lease_wants(sim: Sim) {
         node APP = Terminate, task: holder(&RADIO);
     }
     started(sim, &GRAPH).await;
-    assert_eq!((now(), RADIO.status().state), (0, State::Starting));
+    assert_eq!((now_ms(), RADIO.status().state), (0, State::Starting));
 }
 
 #[chancery_sim::test]
@@ -319,7 +294,7 @@ async fn a_lease_taken_while_the_node_stops_gets_a_new_run(sim: Sim) {
     drop(RADIO.acquire().await.unwrap());
     until(sim, 50).await;
     let _lease: Lease = RADIO.acquire().await.unwrap();
-    assert_eq!((now(), beginnings(&RADIO)), (100, vec![0, 100]));
+    assert_eq!((now_ms(), beginnings(&RADIO)), (100, vec![0, 100]));
 }
 
 #[chancery_sim::test]

@@ -18,4 +18,5 @@ mod restart_calls;
 mod restart_policy;
 mod scenarios;
 mod stopping;
+#[path = "../support/mod.rs"]
 mod support;

@@ -5,7 +5,7 @@ use crate::support::*;
 supervisor_graph! {
     node BUS = Terminate, task: serve;
     node SENSOR = Terminate, deps: [BUS], task: serve;
-    node SCREEN = Pause, deps: [BUS], task: pausable;
+    node SCREEN = Pause, deps: [BUS], task: pausing;
     node RADIO = OnDemand, task: serve;
 
     profile NIGHT = [SENSOR];
@@ -25,11 +25,11 @@ async fn entering_a_profile_touches_only_the_difference_and_start_undoes_it(sim:
     let supervisor = started(sim, &GRAPH).await;
     supervisor.try_enter(&NIGHT).await.unwrap();
     supervisor.try_enter(&NIGHT).await.unwrap();
-    expect(&["0 screen paused"]);
+    expect(&["0 |screen"]);
     expect_status(&SCREEN, "paused (not needed)");
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     supervisor.try_start(sim.spawner()).await.unwrap();
-    expect(&["3600000 screen resumed"]);
+    expect(&["3600000 >screen"]);
 }
 
 #[chancery_sim::test]
@@ -51,13 +51,7 @@ async fn a_device_can_boot_and_wake_straight_into_a_profile(sim: Sim) {
     supervisor.enter(&NIGHT).await;
     supervisor.teardown().await;
     supervisor.enter(&UPLOAD).await;
-    expect(&[
-        "0 bus began",
-        "0 sensor began",
-        "0 sensor ended",
-        "0 bus ended",
-        "0 radio began",
-    ]);
+    expect(&["0 +bus", "0 +sensor", "0 -sensor", "0 -bus", "0 +radio"]);
 }
 
 #[chancery_sim::test]
@@ -97,7 +91,7 @@ async fn a_profile_ends_the_restarts_of_a_node_that_it_leaves_out(sim: Sim) {
         profile QUIET = [LOG];
     }
     started(sim, &GRAPH).await.enter(&QUIET).await;
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     expect(&[]);
 }
 
@@ -110,7 +104,7 @@ async fn a_profile_includes_the_providers_of_its_nodes_but_not_what_they_are_aft
         profile LEAN = [APP];
     }
     started(sim, &GRAPH).await.enter(&LEAN).await;
-    expect(&["0 log ended"]);
+    expect(&["0 -log"]);
 }
 
 #[chancery_sim::test]
@@ -127,6 +121,6 @@ async fn a_worker_can_enter_a_profile_that_leaves_it_out(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 5000).await;
-    expect(&["10 menu ended"]);
+    expect(&["10 -menu"]);
     expect_status(&MENU, "stopped (not needed)");
 }

@@ -12,7 +12,7 @@ async fn a_consumer_waits_for_its_provider_far_beyond_its_slot_timeout(sim: Sim)
         .try_start(sim.spawner())
         .await
         .unwrap();
-    expect(&["0 net began", "5000 app began", "5000 app got 0"]);
+    expect(&["0 +net", "5000 +app", "5000 app got 0"]);
 }
 
 #[chancery_sim::test]
@@ -40,7 +40,7 @@ async fn a_stopped_provider_outlives_its_consumer_and_leaves_its_slot_empty(sim:
         node APP = Terminate, task: consumer, resources: [LINK: shared usize];
     }
     started(sim, &GRAPH).await.stop_node(&NET).await;
-    expect(&["0 app ended", "0 net ended"]);
+    expect(&["0 -app", "0 -net"]);
     assert_eq!(LINK.get(), None);
 }
 
@@ -74,13 +74,7 @@ async fn a_finished_provider_keeps_its_slot_until_a_teardown(sim: Sim) {
     supervisor.teardown().await;
     assert_eq!(KEY.get(), None);
     supervisor.try_start(sim.spawner()).await.unwrap();
-    expect(&[
-        "0 app ended",
-        "0 setup began",
-        "0 setup ended",
-        "0 app began",
-        "0 app got 1",
-    ]);
+    expect(&["0 -app", "0 +setup", "0 -setup", "0 +app", "0 app got 1"]);
 }
 
 #[chancery_sim::test]
@@ -94,7 +88,7 @@ async fn a_provider_that_returns_without_providing_is_blamed_at_once(sim: Sim) {
         .await
         .unwrap_err();
     assert_eq!(fault.to_string(), "net: did not provide slot link");
-    assert_eq!((now(), APP.status().last_fault), (10, None));
+    assert_eq!((now_ms(), APP.status().last_fault), (10, None));
 }
 
 #[chancery_sim::test]
@@ -105,13 +99,13 @@ async fn a_paused_consumer_is_dropped_with_its_provider_and_runs_afresh(sim: Sim
     }
     async fn app(node: Node, handle: usize) {
         note(format_args!("app got {handle}"));
-        pausable(node).await;
+        pausing(node).await;
     }
     let supervisor = started(sim, &GRAPH).await;
     supervisor.teardown().await;
-    expect(&["0 app paused", "0 app ended", "0 net ended"]);
+    expect(&["0 |app", "0 -app", "0 -net"]);
     supervisor.try_start(sim.spawner()).await.unwrap();
-    expect(&["0 net began", "0 app got 1", "0 app began"]);
+    expect(&["0 +net", "0 app got 1", "0 +app"]);
 }
 
 #[chancery_sim::test]
@@ -122,17 +116,17 @@ async fn a_paused_consumer_never_resumes_on_the_handle_of_a_failed_provider(sim:
     }
     async fn app(node: Node, handle: usize) {
         note(format_args!("app got {handle}"));
-        pausable(node).await;
+        pausing(node).await;
     }
     started(sim, &GRAPH).await;
     until(sim, 200).await;
     expect(&[
-        "50 net ended",
-        "50 app paused",
-        "50 app ended",
-        "150 net began",
+        "50 -net",
+        "50 |app",
+        "50 -app",
+        "150 +net",
         "150 app got 1",
-        "150 app began",
+        "150 +app",
     ]);
 }
 
@@ -140,16 +134,11 @@ async fn a_paused_consumer_never_resumes_on_the_handle_of_a_failed_provider(sim:
 async fn a_paused_dependent_that_holds_no_handle_resumes_after_a_restart(sim: Sim) {
     supervisor_graph! {
         node NET = Terminate, task: fails_after(&[50]), restart: on_failure;
-        node APP = Pause, deps: [NET], task: pausable;
+        node APP = Pause, deps: [NET], task: pausing;
     }
     started(sim, &GRAPH).await;
     until(sim, 200).await;
-    expect(&[
-        "50 net ended",
-        "50 app paused",
-        "150 net began",
-        "150 app resumed",
-    ]);
+    expect(&["50 -net", "50 |app", "150 +net", "150 >app"]);
 }
 
 #[chancery_sim::test]
@@ -174,12 +163,12 @@ async fn clear_ready_holds_dependents_until_the_next_set_ready(sim: Sim) {
     started(sim, &GRAPH).await;
     sim.interrupt(|| NET.clear_ready());
     until(sim, 60_000).await;
-    expect(&["0 app ended", "0 mid ended"]);
+    expect(&["0 -app", "0 -mid"]);
     expect_status(&NET, "running (not ready)");
     expect_status(&MID, "stopped (waiting for net)");
     sim.interrupt(|| NET.set_ready());
     sim.settle().await;
-    expect(&["60000 mid began", "60000 app began"]);
+    expect(&["60000 +mid", "60000 +app"]);
 }
 
 #[chancery_sim::test]
@@ -205,7 +194,7 @@ async fn the_start_timeout_is_thirty_seconds_by_default_and_drops_the_worker(sim
         .await
         .unwrap_err();
     assert_eq!((fault.node, fault.cause), (&NET, Cause::StartTimeout));
-    expect(&["0 net began", "30000 net ended"]);
+    expect(&["0 +net", "30000 -net"]);
 }
 
 #[chancery_sim::test]
@@ -216,12 +205,7 @@ async fn the_start_timeout_counts_from_the_workers_beginning(sim: Sim) {
     }
     run(sim, &GRAPH);
     until(sim, 1500).await;
-    expect(&[
-        "0 base began",
-        "900 net began",
-        "1400 net ended",
-        "1500 net began",
-    ]);
+    expect(&["0 +base", "900 +net", "1400 -net", "1500 +net"]);
 }
 
 #[chancery_sim::test]
@@ -247,7 +231,7 @@ async fn after_does_not_wait_for_a_node_that_is_disabled_held_or_unneeded(sim: S
     }
     run(sim, &GRAPH);
     sim.settle().await;
-    expect(&["0 app began"]);
+    expect(&["0 +app"]);
 }
 
 #[chancery_sim::test]

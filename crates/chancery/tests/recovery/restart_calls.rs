@@ -8,13 +8,7 @@ supervisor_graph! {
     node APP = Terminate, task: consumer, resources: [LINK: shared usize];
 }
 
-const CYCLE: &[&str] = &[
-    "20 app ended",
-    "20 net ended",
-    "20 net began",
-    "40 app began",
-    "40 app got 1",
-];
+const CYCLE: &[&str] = &["20 -app", "20 -net", "20 +net", "40 +app", "40 app got 1"];
 
 #[chancery_sim::test]
 async fn restart_cycles_the_node_and_its_dependents_but_not_its_dependencies(sim: Sim) {
@@ -85,7 +79,7 @@ async fn a_restart_does_not_enable_a_disabled_node(sim: Sim) {
         Cause::Disabled
     );
     until(sim, 1000).await;
-    expect(&["20 app ended", "20 net ended"]);
+    expect(&["20 -app", "20 -net"]);
 }
 
 #[chancery_sim::test]
@@ -104,12 +98,7 @@ async fn a_worker_can_restart_its_own_dependency(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 5000).await;
-    expect(&[
-        "10 sensor ended",
-        "10 bus ended",
-        "10 bus began",
-        "10 sensor began",
-    ]);
+    expect(&["10 -sensor", "10 -bus", "10 +bus", "10 +sensor"]);
 }
 
 #[chancery_sim::test]
@@ -121,20 +110,20 @@ async fn a_restart_revives_a_node_that_has_given_up(sim: Sim) {
     until(sim, 100).await;
     GPS.request_restart();
     sim.settle().await;
-    expect(&["10 gps ended", "100 gps began"]);
+    expect(&["10 -gps", "100 +gps"]);
 }
 
 #[chancery_sim::test]
 async fn a_restart_pauses_and_resumes_a_pause_node(sim: Sim) {
     supervisor_graph! {
-        node SENSOR = Pause, task: pausable;
+        node SENSOR = Pause, task: pausing;
     }
     started(sim, &GRAPH)
         .await
         .try_restart(&SENSOR)
         .await
         .unwrap();
-    expect(&["0 sensor paused", "0 sensor resumed"]);
+    expect(&["0 |sensor", "0 >sensor"]);
 }
 
 #[chancery_sim::test]
@@ -149,10 +138,10 @@ async fn restarting_a_node_that_consumed_its_resource_has_it_rebuilt(sim: Sim) {
         .await
         .unwrap();
     expect(&[
-        "10 runner ended",
-        "10 chip ended",
-        "10 chip began",
-        "20 runner began",
+        "10 -runner",
+        "10 -chip",
+        "10 +chip",
+        "20 +runner",
         "20 runner got 1",
     ]);
 }

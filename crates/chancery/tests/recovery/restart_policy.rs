@@ -41,7 +41,7 @@ async fn start_does_not_wait_through_a_backoff(sim: Sim) {
         node APP = Terminate, deps: [NET], task: serve;
     }
     started(sim, &GRAPH).await;
-    assert_eq!((now(), NET.status().state), (0, State::BackingOff));
+    assert_eq!((now_ms(), NET.status().state), (0, State::BackingOff));
 }
 
 #[chancery_sim::test]
@@ -76,12 +76,7 @@ async fn the_backoff_counts_from_when_the_dependents_are_down(sim: Sim) {
     started(sim, &GRAPH).await;
     until(sim, 1000).await;
     expect(&[
-        "50 net ended",
-        "250 app ended",
-        "550 mid ended",
-        "650 net began",
-        "650 mid began",
-        "650 app began",
+        "50 -net", "250 -app", "550 -mid", "650 +net", "650 +mid", "650 +app",
     ]);
     assert_eq!(APP.status().restarts, 0);
 }
@@ -105,8 +100,8 @@ async fn restart_always_does_not_undo_a_stop(sim: Sim) {
         node JOB = Terminate, task: serve, restart: always;
     }
     started(sim, &GRAPH).await.stop_node(&JOB).await;
-    expect_idle(sim).await;
-    expect(&["0 job ended"]);
+    assert_idle(sim).await;
+    expect(&["0 -job"]);
 }
 
 #[chancery_sim::test]
@@ -140,7 +135,7 @@ async fn an_empty_slot_is_retried_like_any_failure(sim: Sim) {
     assert_eq!(APP.status().last_fault, Some(Cause::SlotEmpty("key")));
     KEY.provide(5);
     until(sim, 2000).await;
-    expect(&["1100 app began", "1100 app got 5"]);
+    expect(&["1100 +app", "1100 app got 5"]);
 }
 
 #[chancery_sim::test]
@@ -150,7 +145,7 @@ async fn a_node_disabled_during_its_backoff_is_not_restarted(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     NET.set_disabled(true);
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     expect(&[]);
 }
 
@@ -162,12 +157,7 @@ async fn a_dependent_in_backoff_waits_for_a_dependency_that_failed_meanwhile(sim
     }
     started(sim, &GRAPH).await;
     until(sim, 5000).await;
-    expect(&[
-        "10 app ended",
-        "50 net ended",
-        "1050 net began",
-        "1050 app began",
-    ]);
+    expect(&["10 -app", "50 -net", "1050 +net", "1050 +app"]);
 }
 
 #[chancery_sim::test]

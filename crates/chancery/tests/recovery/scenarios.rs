@@ -13,10 +13,10 @@ async fn mqtt_returns_with_the_new_handle_after_the_modem_fails(sim: Sim) {
     started(sim, &GRAPH).await;
     until(sim, 5000).await;
     expect(&[
-        "510 modem ended",
-        "510 mqtt ended",
-        "1510 modem began",
-        "1520 mqtt began",
+        "510 -modem",
+        "510 -mqtt",
+        "1510 +modem",
+        "1520 +mqtt",
         "1520 mqtt got 1",
     ]);
 }
@@ -58,7 +58,7 @@ async fn a_hung_modem_is_dropped_3_s_after_its_last_beat_and_gets_the_same_uart(
     UART.provide(String::new());
     started(sim, &GRAPH).await;
     until(sim, 5000).await;
-    expect(&["4234 modem ended", "4334 modem began", "4334 AT;AT;"]);
+    expect(&["4234 -modem", "4334 +modem", "4334 AT;AT;"]);
 }
 
 #[chancery_sim::test]
@@ -105,7 +105,7 @@ async fn sleep_during_the_modems_boot_is_prompt_and_leaves_no_timer(sim: Sim) {
     until(sim, 500).await;
     supervisor.try_teardown().await.unwrap();
     sim.settle().await;
-    expect(&["0 modem began", "500 modem ended"]);
+    expect(&["0 +modem", "500 -modem"]);
     assert_eq!(
         (sim.next_deadline(), MODEM.status().last_fault),
         (None, None)
@@ -121,7 +121,7 @@ async fn sleep_during_a_backoff_is_prompt_and_leaves_no_timer(sim: Sim) {
     until(sim, 500).await;
     supervisor.try_teardown().await.unwrap();
     sim.settle().await;
-    assert_eq!((now(), sim.next_deadline()), (500, None));
+    assert_eq!((now_ms(), sim.next_deadline()), (500, None));
     until(sim, 600_000).await;
     supervisor.try_start(sim.spawner()).await.unwrap();
     assert_eq!(beginnings(&MODEM), [0, 600_000]);
@@ -130,14 +130,14 @@ async fn sleep_during_a_backoff_is_prompt_and_leaves_no_timer(sim: Sim) {
 #[chancery_sim::test]
 async fn paused_and_stopped_nodes_raise_no_alarm_and_are_watched_again_at_wake(sim: Sim) {
     supervisor_graph! {
-        node PAUSED = Pause, task: pausable, watchdog: 1s, optional;
+        node PAUSED = Pause, task: pausing, watchdog: 1s, optional;
         node STOPPED = Terminate, task: serve, watchdog: 2s, optional;
     }
     started(sim, &GRAPH).await.teardown().await;
-    expect_idle(sim).await;
+    assert_idle(sim).await;
     started(sim, &GRAPH).await;
     until(sim, 3_700_000).await;
-    expect(&["3601000 paused ended", "3602000 stopped ended"]);
+    expect(&["3601000 -paused", "3602000 !stopped"]);
 }
 
 #[chancery_sim::test]
@@ -153,11 +153,11 @@ async fn a_runner_that_consumed_its_driver_has_the_provider_rebuild_it(sim: Sim)
     started(sim, &GRAPH).await;
     until(sim, 1000).await;
     expect(&[
-        "50 runner ended",
-        "150 chip ended",
-        "150 chip began",
+        "50 -runner",
+        "150 -chip",
+        "150 +chip",
         "160 runner got 1",
-        "160 runner began",
+        "160 +runner",
     ]);
 }
 
@@ -173,7 +173,7 @@ async fn usb_finishes_disabling_before_its_dependency_stops(sim: Sim) {
         note("usb disabled");
     }
     started(sim, &GRAPH).await.teardown().await;
-    expect(&["25 usb disabled", "25 clocks ended"]);
+    expect(&["25 usb disabled", "25 -clocks"]);
 }
 
 #[chancery_sim::test]

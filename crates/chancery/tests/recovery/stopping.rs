@@ -9,7 +9,7 @@ async fn kill_drops_the_worker_at_its_bound_and_the_stop_goes_on(sim: Sim) {
         node APP = Terminate, deps: [BASE], task: deaf, kill, ack_timeout: 300ms;
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    expect(&["300 app ended", "300 base ended"]);
+    expect(&["300 -app", "300 -base"]);
     assert_eq!(APP.status().last_fault, Some(Cause::AckTimeout));
 }
 
@@ -20,7 +20,7 @@ async fn restart_and_watchdog_each_imply_kill(sim: Sim) {
         node B = Terminate, task: deaf, watchdog: 1min;
     }
     started(sim, &GRAPH).await.try_teardown().await.unwrap();
-    expect(&["1000 a ended", "2000 b ended"]);
+    expect(&["1000 -a", "2000 -b"]);
 }
 
 #[chancery_sim::test]
@@ -51,7 +51,7 @@ async fn a_cancelled_worker_is_dropped_at_once_and_returns_its_loan(sim: Sim) {
     until(sim, 250).await;
     supervisor.try_teardown().await.unwrap();
     assert_eq!(
-        (now(), LED.take(), BLINK.status().last_fault),
+        (now_ms(), LED.take(), BLINK.status().last_fault),
         (250, Some(3), None)
     );
 }
@@ -66,7 +66,7 @@ async fn a_cancel_worker_that_fails_is_restarted(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     until(sim, 1000).await;
-    expect(&["10 old ended", "110 old began"]);
+    expect(&["10 -old", "110 +old"]);
 }
 
 #[chancery_sim::test]
@@ -77,5 +77,5 @@ async fn a_worker_that_awaits_shutdown_before_it_is_up_gets_to_clean_up(sim: Sim
     let supervisor = run(sim, &GRAPH);
     until(sim, 100).await;
     supervisor.try_teardown().await.unwrap();
-    expect(&["0 net began", "140 net ended"]);
+    expect(&["0 +net", "140 -net"]);
 }
