@@ -3,6 +3,7 @@
 //! The generic part is a few instructions a node; everything else is shared by a graph's shells.
 
 use core::pin::Pin;
+use core::sync::atomic::{Ordering, fence};
 use core::task::{Context, Poll};
 
 use embassy_executor::raw::{TaskRef, task_from_waker};
@@ -134,7 +135,10 @@ const fn aborts(traits: u32) -> bool {
 
 #[inline(never)]
 fn open<const TRAITS: u32>(node: &'static TaskNode, task: TaskRef) -> (&'static TaskNode, Turn) {
-    let link = node.handle.link.acquire();
+    // On Cortex-M, embassy orders nothing with a wake that finds the task queued already. The engine
+    // fences between an order and its wake, so either the order is seen or the task is queued again.
+    fence(Ordering::SeqCst);
+    let link = node.handle.link.get();
     let turn = match link == Link::new(Order::Run, Report::Up) {
         true => Turn::Poll,
         false => take_order::<TRAITS>(node, task),
