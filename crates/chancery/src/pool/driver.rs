@@ -164,7 +164,8 @@ fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Option<Instant> {
     if state.deferred.get() && pool.deferred_until().is_some_and(|at| at <= now) {
         state.last_move.set(Direction::Neither);
     }
-    let news = SCALE.news.get();
+    // The section makes the policy see whatever this count includes, which would never be news again.
+    let news = critical_section::with(|_| SCALE.news.get());
     let wanted = match pool.evaluate(now) {
         PoolAction::Start(member) => Some((member, Direction::Grew, Wish::On)),
         PoolAction::Stop(member) => Some((member, Direction::Shrank, Wish::Standby)),
