@@ -203,7 +203,7 @@ impl TaskNode {
     pub(crate) fn last_fault(&self) -> Option<Cause> {
         self.handle
             .fault
-            .get()
+            .acquire()
             .cause(self, self.handle.error_code.get())
     }
 }

@@ -94,7 +94,9 @@ impl TaskNode {
 
     /// Its state, why it is not running, its restarts and its last fault.
     pub fn status(&self) -> Status {
-        self.plan.status(self, Instant::now)
+        let status = self.plan.status(self, Instant::now);
+        // A task reports in a critical section, so after this one the caller sees what it had done.
+        critical_section::with(|_| status)
     }
 
     /// Whether its task has begun, and has neither ended nor paused.

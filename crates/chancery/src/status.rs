@@ -232,7 +232,7 @@ impl Plan {
             restarts: self
                 .recovery(node)
                 .map_or(0, |recovery| recovery.restarts.get()),
-            last_fault: match node.handle.link.get().report() {
+            last_fault: match node.handle.link.acquire().report() {
                 Report::Failed if node.phase() < Phase::Failing && node.phase().is_active() => {
                     Some(Cause::Error(node.handle.error_code.get()))
                 }

@@ -21,7 +21,7 @@ impl<W: World> Engine<W> {
 
     #[inline(always)]
     pub(super) fn record(&mut self, node: &'static TaskNode, fault: FaultCode) {
-        node.handle.fault.set(fault);
+        node.handle.fault.publish(fault);
         self.world.faulted(node);
     }
 
