@@ -1,8 +1,9 @@
 //! `cargo xtask verify`: runs each check behind the promises, and prints what it covered.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use crate::tally::Tally;
@@ -43,6 +44,10 @@ const PARTS: &[Part] = &[
     Part {
         name: "model",
         run: model,
+    },
+    Part {
+        name: "interleavings",
+        run: interleavings,
     },
     Part {
         name: "histories",
@@ -99,6 +104,38 @@ fn model(depth: Depth) -> Result<String> {
         .lines()
         .filter_map(|line| line.strip_prefix("model: "));
     Ok(counts.collect::<Vec<&str>>().join("\n"))
+}
+
+fn interleavings(depth: Depth) -> Result<String> {
+    let mut command = cargo::command("", "test");
+    command.args(["--quiet", "--test", "interleavings"]);
+    command.args(depth.pick(
+        // As for the model, this reuses what `cargo test` has built.
+        &["--workspace"][..],
+        &["--release", "--package=chancery-interleavings"],
+    ));
+    command.env("CHANCERY_INTERLEAVINGS", depth.pick("quick", "full"));
+    let report = cargo::output(command.args(["--", "--nocapture", "--test-threads=1"]))?;
+
+    let mut total: u64 = 0;
+    let mut deepest: BTreeMap<&str, u32> = BTreeMap::new();
+    for line in (report.lines()).filter_map(|line| line.strip_prefix("searched: ")) {
+        let [preemptions, count, scenario] = line.split(' ').collect::<Vec<&str>>()[..] else {
+            bail!("cannot read the count `{line}`");
+        };
+        total += count.parse::<u64>()?;
+        deepest.insert(scenario, preemptions.parse()?);
+    }
+    ensure!(total > 0, "no scenario ran:\n{report}");
+    let mut by_bound: BTreeMap<u32, usize> = BTreeMap::new();
+    for &preemptions in deepest.values() {
+        *by_bound.entry(preemptions).or_default() += 1;
+    }
+    let mut counts = format!("{} scenarios, {total} interleavings\n", deepest.len());
+    for (preemptions, scenarios) in by_bound {
+        counts += &format!("preemption bound {preemptions}: {scenarios} scenarios\n");
+    }
+    Ok(counts)
 }
 
 /// The tick rate is a Cargo feature, so each takes a build of its own.
