@@ -3,6 +3,7 @@
 
 mod bench;
 mod cargo;
+mod echo;
 mod emulator;
 mod firmware;
 mod gateway;

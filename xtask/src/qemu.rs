@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::emulator::{self, Ending, Run};
 use crate::firmware::{self, Kind, Tests, Unit};
-use crate::{cargo, tally::Tally};
+use crate::{cargo, echo, tally::Tally};
 
 #[derive(Args)]
 pub struct Options {
@@ -45,18 +45,21 @@ pub fn run(options: &Options) -> Result<()> {
 fn is_test(unit: &Unit) -> bool {
     match unit.tests {
         Some(Tests::Build) => true,
-        Some(Tests::RunOn(_)) => unit.kind != Kind::Library,
+        Some(Tests::Echo | Tests::RunOn(_)) => unit.kind != Kind::Library,
         None => false,
     }
 }
 
 fn run_test(test: &Unit, limit: Duration) -> Result<()> {
     let mut build = test.cargo("build");
-    let Some(Tests::RunOn(machine)) = test.tests else {
-        return cargo::output(&mut build).map(drop);
-    };
-    let elf = cargo::build_executable(&mut build)?;
-    judge(&emulator::run(&mut machine.in_virtual_time(&elf), limit)?)
+    match test.tests {
+        Some(Tests::RunOn(machine)) => {
+            let elf = cargo::build_executable(&mut build)?;
+            judge(&emulator::run(&mut machine.in_virtual_time(&elf), limit)?)
+        }
+        Some(Tests::Echo) => echo::check(&cargo::build_executable(&mut build)?, limit),
+        Some(Tests::Build) | None => cargo::output(&mut build).map(drop),
+    }
 }
 
 pub fn judge(run: &Run) -> Result<()> {

@@ -1,12 +1,15 @@
 //! Board support for QEMU's microbit, a Cortex-M0. The program brings its own executor.
 #![no_std]
 
+mod vectors;
+
+use board_common::Register;
 use board_common::clock::{Clock, Timers};
-use board_common::{Irq, Register};
 use cortex_m::peripheral::NVIC;
 use cortex_m_rt::{ExceptionFrame, exception};
 
-const TIMER_IRQ: Irq = Irq(8);
+pub use cortex_m_rt::interrupt;
+pub use vectors::{Interrupt, Interrupt as interrupt};
 
 // Channel 0 is the alarm, and channel 1 reads the counter.
 const START: Register = timer0(0x000);
@@ -43,7 +46,7 @@ impl Timers for Timer0 {
         CHANNEL_0.write(now.wrapping_add(counts));
         // The comparison is for equality, so a deadline that passed meanwhile would wait for a wrap.
         if self.count().wrapping_sub(now) >= counts {
-            NVIC::pend(TIMER_IRQ);
+            NVIC::pend(Interrupt::TIMER0);
         }
     }
 }
@@ -58,16 +61,17 @@ pub fn init() {
     START.write(1);
     CLOCK.on_alarm();
     // SAFETY: no critical section here relies on masking a single interrupt.
-    unsafe { NVIC::unmask(TIMER_IRQ) };
+    unsafe { NVIC::unmask(Interrupt::TIMER0) };
+}
+
+#[interrupt]
+fn TIMER0() {
+    CLOCK.on_alarm();
 }
 
 #[exception]
 unsafe fn DefaultHandler(number: i16) {
-    assert!(
-        number == TIMER_IRQ.0 as i16,
-        "unexpected interrupt {number}"
-    );
-    CLOCK.on_alarm();
+    panic!("unexpected interrupt {number}")
 }
 
 #[exception]
