@@ -8,6 +8,7 @@ mod emulator;
 mod firmware;
 mod gateway;
 mod lint;
+mod outside;
 mod qemu;
 mod tally;
 mod tool;
@@ -32,6 +33,8 @@ enum Command {
     Gateway(gateway::Command),
     /// Runs rustfmt and Clippy on the firmware and the benchmark.
     Lint,
+    /// Packages the crates, and follows the manual in an empty folder, as a new user would.
+    Outside(outside::Options),
     /// Builds the firmware tests and runs them on QEMU.
     Qemu(qemu::Options),
     /// Tests `cargo chancery` on Arm and RISC-V files, and on firmware that runs on QEMU.
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::E2e(selection) => gateway::e2e(&selection),
         Command::Gateway(command) => gateway::run(&command),
         Command::Lint => lint::run(),
+        Command::Outside(options) => outside::run(&options),
         Command::Qemu(options) => qemu::run(&options),
         Command::Tool => tool::run(),
         Command::Verify(options) => verify::run(&options),
