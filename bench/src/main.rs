@@ -22,13 +22,19 @@ mod graph {
 }
 mod probe;
 mod script;
+#[cfg(feature = "timed-sections")]
+mod sections;
+mod stack;
 mod work;
 #[cfg(not(feature = "by-hand"))]
 mod workers;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
+    stack::paint();
     board_mps2_an385::init();
+    #[cfg(feature = "timed-sections")]
+    sections::calibrate();
     executor::run(|spawner| spawner.spawn(script::run(spawner).unwrap()))
 }
 

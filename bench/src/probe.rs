@@ -144,9 +144,7 @@ fn report(closed_at: u32) {
     CLOSED_AT.set(closed_at);
 
     let elapsed = closed_at.wrapping_sub(OPENED_AT.get());
-    critical_section::with(|cs| NAME.borrow(cs).get())
-        .bytes()
-        .for_each(host::write_byte);
+    print(critical_section::with(|cs| NAME.borrow(cs).get()));
     print_hex(elapsed);
     print_hex(elapsed.wrapping_sub(ASLEEP.get()));
     print_hex(LAST_START_AT.get().wrapping_sub(OPENED_AT.get()));
@@ -154,6 +152,37 @@ fn report(closed_at: u32) {
 
     CLOSING.store(false, Relaxed);
     SCRIPT.wake();
+}
+
+/// Prints a number that is no window.
+#[inline(never)]
+pub fn note(name: &str, value: u32) {
+    print(name);
+    print_hex(value);
+    host::write_byte(b'\n');
+}
+
+/// The cycles that `call` takes, those of a call that does nothing included.
+#[inline(never)]
+pub fn stopwatch(call: &dyn Fn()) -> u32 {
+    let call = core::hint::black_box(call);
+    let before = cycles();
+    call();
+    cycles().wrapping_sub(before)
+}
+
+/// Prints what was measured over the whole script, and ends it.
+#[inline(never)]
+pub fn finish() -> ! {
+    note("stack", crate::stack::high_water_mark());
+    #[cfg(feature = "timed-sections")]
+    crate::sections::report();
+    host::exit(0)
+}
+
+#[inline(never)]
+fn print(text: &str) {
+    text.bytes().for_each(host::write_byte);
 }
 
 #[inline(never)]

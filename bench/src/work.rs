@@ -30,6 +30,10 @@ pub static MISHAP: Signal<CriticalSectionRawMutex, Mishap> = Signal::new();
 pub async fn tick<const I: usize>(beat: impl Fn()) -> u8 {
     loop {
         beat();
+        // The time driver walks its timers in a critical section, which would hide the supervisor's.
+        if cfg!(one_timer) && I != NODE_COUNT - 1 {
+            pending::<()>().await;
+        }
         match select(Timer::after_secs(1), poll_fn(|cx| poll_mishap(I, cx))).await {
             Either::First(()) => {}
             Either::Second(Mishap::Error) => return 1,

@@ -25,6 +25,8 @@ impl Supervisor {
         ready(())
     }
 
+    pub fn resume_pausable(&self) {}
+
     pub fn respawn_terminate(&self, _spawner: Spawner) -> Ready<()> {
         ready(())
     }
@@ -55,6 +57,11 @@ pub mod workers {
     pub async fn plain<const I: usize>() {
         let _run = Run::begin(I);
         work::idle().await;
+    }
+
+    pub async fn relay<const I: usize>() {
+        let _run = Run::begin(I);
+        work::relay::<I>().await;
     }
 
     pub async fn resilient<const I: usize>() {

@@ -14,10 +14,13 @@ pub async fn serve(spawner: Spawner) {
     Supervisor::new(&crate::graph::GRAPH).run(spawner).await;
 }
 
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 mod control;
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 pub use control::*;
+
+#[cfg(any(script = "control", script = "control_calls", script = "gateway"))]
+pub use embassy_supervisor::request_control as request;
 
 pub type Exit = Result<(), u8>;
 

@@ -2,23 +2,17 @@
 
 use embassy_supervisor::ControlOp;
 
+use super::request;
 use crate::graph::{LEAF, POOL};
 
 pub fn deactivate_leaf() {
-    request(ControlOp::Deactivate);
+    request(&LEAF, ControlOp::Deactivate);
 }
 
 pub fn activate_leaf() {
-    request(ControlOp::Activate);
+    request(&LEAF, ControlOp::Activate);
 }
 
 pub fn mark_first_member_busy() {
     POOL[0].mark_busy();
-}
-
-fn request(op: ControlOp) {
-    #[cfg(not(feature = "peer-0-12"))]
-    embassy_supervisor::request_control(&LEAF, op);
-    #[cfg(feature = "peer-0-12")]
-    assert!(embassy_supervisor::try_request_control(&LEAF, op).is_ok());
 }

@@ -11,23 +11,28 @@ pub fn pass(spawner: &Spawner) -> &Spawner {
 #[embassy_executor::task]
 pub async fn serve(spawner: Spawner) {
     let supervisor = Supervisor::new(&crate::graph::GRAPH);
-    #[cfg(not(script = "recovery"))]
+    #[cfg(not(any(script = "recovery", script = "gateway")))]
     supervisor.run(&spawner).await;
-    #[cfg(script = "recovery")]
+    #[cfg(any(script = "recovery", script = "gateway"))]
     embassy_futures::select::select(supervisor.run(&spawner), recovery::restart_stale()).await;
     panic!("the supervisor returned a fault");
 }
 
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 mod control;
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 pub use control::*;
 
-#[cfg(script = "recovery")]
+#[cfg(any(script = "control", script = "control_calls", script = "gateway"))]
+pub fn request(node: &'static embassy_supervisor::TaskNode, op: embassy_supervisor::ControlOp) {
+    assert!(embassy_supervisor::try_request_control(node, op).is_ok());
+}
+
+#[cfg(any(script = "recovery", script = "gateway"))]
 pub use recovery::{Exit, exit};
 
 /// This version reports a stall and restarts on request; the application joins the two.
-#[cfg(script = "recovery")]
+#[cfg(any(script = "recovery", script = "gateway"))]
 mod recovery {
     use embassy_supervisor::{ControlOp, HealthKind, TaskNode, try_request_control, wait_health};
 

@@ -26,7 +26,17 @@ pub async fn serve(spawner: Spawner) {
     }
 }
 
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 mod control;
-#[cfg(script = "control")]
+#[cfg(any(script = "control", script = "control_calls"))]
 pub use control::*;
+
+#[cfg(any(script = "control", script = "control_calls", script = "gateway"))]
+pub use embassy_supervisor::request_control as request;
+
+pub type Exit = ();
+
+/// This version has no notion of a failure.
+pub fn exit(node: &'static embassy_supervisor::TaskNode, _outcome: Result<(), u8>) -> Exit {
+    node.ack_dropped();
+}

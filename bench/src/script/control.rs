@@ -1,6 +1,5 @@
 //! Boots with a pool, sleeps and wakes, switches a leaf off and on, and grows the pool.
 
-use board_common::host;
 use embassy_executor::Spawner;
 
 use crate::contender::{self, Supervisor};
@@ -17,5 +16,5 @@ pub async fn run(spawner: Spawner) {
     window!("deactivate", starts: 0, stops: 1, contender::deactivate_leaf());
     window!("activate", starts: 1, stops: 0, contender::activate_leaf());
     window!("grow", starts: 1, stops: 0, contender::mark_first_member_busy());
-    host::exit(0);
+    crate::probe::finish();
 }

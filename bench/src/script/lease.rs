@@ -1,6 +1,5 @@
 //! The cycle script, and a lease on a leaf that runs on demand.
 
-use board_common::host;
 use embassy_executor::Spawner;
 
 use crate::contender::{Supervisor, pass};
@@ -12,5 +11,5 @@ pub async fn run(spawner: Spawner) {
     window!("boot", starts: NODE_COUNT - 1, stops: 0, supervisor.start(pass(&spawner)).await);
     sleep_and_wake!(supervisor, spawner, NODE_COUNT - 1);
     window!("lease", starts: 1, stops: 1, LEAF.acquire().await);
-    host::exit(0);
+    crate::probe::finish();
 }

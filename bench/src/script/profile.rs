@@ -1,6 +1,5 @@
 //! The cycle script, and a change to a profile of one node.
 
-use board_common::host;
 use embassy_executor::Spawner;
 
 use crate::contender::{Supervisor, pass};
@@ -12,5 +11,5 @@ pub async fn run(spawner: Spawner) {
     window!("boot", starts: NODE_COUNT, stops: 0, supervisor.start(pass(&spawner)).await);
     sleep_and_wake!(supervisor, spawner, NODE_COUNT);
     window!("enter", starts: 0, stops: NODE_COUNT - 1, supervisor.enter(&PROFILE).await);
-    host::exit(0);
+    crate::probe::finish();
 }

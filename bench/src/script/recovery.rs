@@ -1,6 +1,5 @@
 //! Boots, makes a leaf fail and then hang, and sleeps and wakes.
 
-use board_common::host;
 use embassy_executor::Spawner;
 
 use crate::contender::{self, Supervisor};
@@ -14,5 +13,5 @@ pub async fn run(spawner: Spawner) {
     window!("error", starts: 1, stops: 1, MISHAP.signal(Mishap::Error));
     window!("hang", starts: 1, stops: 1, MISHAP.signal(Mishap::Hang));
     sleep_and_wake!(supervisor, spawner, NODE_COUNT);
-    host::exit(0);
+    crate::probe::finish();
 }

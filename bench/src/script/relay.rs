@@ -1,6 +1,5 @@
 //! Polls every node in turn, to show what tracing adds to a poll.
 
-use board_common::host;
 use embassy_executor::Spawner;
 
 use crate::contender::{Supervisor, pass};
@@ -20,5 +19,5 @@ pub async fn run(spawner: Spawner) {
     assert!(LEGS_LEFT.get() == 0);
     #[cfg(traced)]
     assert!(crate::graph::LEAF.poll_count() - polls_before == RELAY_POLLS / NODE_COUNT as u32);
-    host::exit(0);
+    crate::probe::finish();
 }

@@ -1,20 +1,22 @@
 //! Builds and runs one firmware.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::contender::Contender;
 use super::elf::Size;
-use super::scenario::{Contender, Scenario};
+use super::scenario::Scenario;
 use super::shape::Shape;
 use super::source;
 use crate::cargo;
 use crate::emulator::{self, Ending, Machine};
 
-pub const TARGET: &str = "thumbv7m-none-eabi";
 pub const MACHINE: Machine = Machine::Mps2An385;
 
 const NANOS_PER_CYCLE: f64 = 40.0;
@@ -35,7 +37,15 @@ pub struct Case {
 pub struct Measurement {
     pub elf: PathBuf,
     pub size: Size,
+    pub output: Output,
+}
+
+/// What a firmware printed.
+#[derive(Debug, Default)]
+pub struct Output {
     pub windows: Vec<Window>,
+    /// The numbers that are no window.
+    pub notes: BTreeMap<String, u32>,
 }
 
 /// One timed step of a script.
@@ -61,6 +71,9 @@ impl Case {
 
     /// Builds the firmware, and returns the path of its ELF file.
     pub fn build(&self) -> Result<PathBuf> {
+        // The next build in the same directory replaces the executable.
+        static DIRECTORIES: [Mutex<()>; 2] = [const { Mutex::new(()) }; 2];
+        let _in_use = DIRECTORIES[usize::from(self.contender.is_peer())].lock();
         let built = cargo::build_executable(&mut self.cargo("rustc")?)?;
         let elf = self.file("elf");
         fs::copy(built, &elf)?;
@@ -74,13 +87,25 @@ impl Case {
             .entry(self.contender)
             .context("the contender has no entry in the scenario")?;
         let graph = self.file("rs");
-        write_if_changed(&graph, &source::graph(self, entry))?;
+        write_if_changed(&graph, &source::graph(self, entry)?)?;
 
         let dependency = self.contender.feature();
-        let mut command = cargo::cross_build("bench", subcommand, TARGET);
+        let mut command = cargo::cross_build("bench", subcommand, self.scenario.target);
         command.env("BENCH_GRAPH", graph);
         command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", self.opt_level);
-        command.args(["--features", dependency]);
+        // Cargo locks a directory while it builds, so a second one lets two cores work.
+        let directory = if self.contender.is_peer() {
+            "target/peers"
+        } else {
+            "target"
+        };
+        command.env("CARGO_TARGET_DIR", directory);
+        let sections = if self.scenario.times_sections {
+            "timed-sections"
+        } else {
+            "stock-sections"
+        };
+        command.args(["--features", dependency, "--features", sections]);
         for feature in entry.features {
             command.args(["--features", &format!("{dependency}/{feature}")]);
         }
@@ -93,7 +118,7 @@ impl Case {
         Ok(command)
     }
 
-    fn file(&self, extension: &str) -> PathBuf {
+    pub fn file(&self, extension: &str) -> PathBuf {
         let name = format!("{}.{extension}", self.name());
         cargo::root().join("bench/target/cases").join(name)
     }
@@ -103,23 +128,57 @@ impl Measurement {
     pub fn of(elf: PathBuf) -> Result<Self> {
         Ok(Self {
             size: Size::of(&elf)?,
-            windows: run(&mut MACHINE.in_virtual_time(&elf))?,
+            output: run(&mut MACHINE.in_virtual_time(&elf))?,
             elf,
         })
+    }
+}
+
+impl Output {
+    fn parse(console: &str) -> Result<Self> {
+        let mut output = Self::default();
+        for line in console.lines() {
+            if let [name, value] = line.split(' ').collect::<Vec<&str>>()[..] {
+                output
+                    .notes
+                    .insert(name.to_owned(), u32::from_str_radix(value, 16)?);
+            } else {
+                output.windows.push(parse_window(line)?);
+            }
+        }
+        Ok(output)
     }
 
     pub fn window(&self, name: &str) -> Result<&Window> {
         let window = self.windows.iter().find(|window| window.name == name);
-        window.with_context(|| format!("{} timed no {name}", self.elf.display()))
+        window.with_context(|| format!("the firmware timed no {name}"))
+    }
+
+    /// The instructions of a window, beyond those of the last window of `nothing` before it.
+    pub fn call(&self, name: &str) -> Result<f64> {
+        let earlier = self.windows.iter().take_while(|window| window.name != name);
+        let empty = earlier.filter(|window| window.name == "nothing").last();
+        let empty = empty.with_context(|| format!("no empty window comes before {name}"))?;
+        Ok(self.window(name)?.instructions - empty.instructions)
+    }
+
+    pub fn note(&self, name: &str) -> Result<u32> {
+        let note = self.notes.get(name).copied();
+        note.with_context(|| format!("the firmware noted no {name}"))
+    }
+
+    /// The instructions by which one noted count of cycles exceeds another.
+    pub fn span(&self, name: &str, empty: &str) -> Result<f64> {
+        Ok(instructions(self.note(name)?) - instructions(self.note(empty)?))
     }
 }
 
 /// Runs a firmware to the end of its script.
-pub fn run(qemu: &mut Command) -> Result<Vec<Window>> {
+pub fn run(qemu: &mut Command) -> Result<Output> {
     let run = emulator::run(qemu, TIME_LIMIT)?;
     // The exit codes are those of bench/src/probe.rs.
     let cause = match run.ending {
-        Ending::Exited(0) => return run.console.lines().map(parse_window).collect(),
+        Ending::Exited(0) => return Output::parse(&run.console),
         Ending::Exited(1) => "it panicked, or QEMU refused it",
         Ending::Exited(2) => "more workers started or stopped than the script expects",
         Ending::Exited(3) => "fewer workers started or stopped than the script expects",
@@ -139,16 +198,18 @@ fn parse_window(line: &str) -> Result<Window> {
     let [name, elapsed, awake, to_last_start] = fields[..] else {
         bail!("the firmware printed {line:?}, which is not a window");
     };
-    let nanos = |cycles: &str| -> Result<f64> {
-        Ok(f64::from(u32::from_str_radix(cycles, 16)?) * NANOS_PER_CYCLE)
-    };
-    let nanos_per_instruction = f64::from(1 << MACHINE.instruction_shift());
+    let cycles = |field: &str| u32::from_str_radix(field, 16);
     Ok(Window {
         name: name.to_owned(),
-        millis: nanos(elapsed)? / 1e6,
-        instructions: (nanos(awake)? / nanos_per_instruction).round(),
-        instructions_to_last_start: (nanos(to_last_start)? / nanos_per_instruction).round(),
+        millis: f64::from(cycles(elapsed)?) * NANOS_PER_CYCLE / 1e6,
+        instructions: instructions(cycles(awake)?),
+        instructions_to_last_start: instructions(cycles(to_last_start)?),
     })
+}
+
+fn instructions(cycles: u32) -> f64 {
+    let nanos_per_instruction = f64::from(1 << MACHINE.instruction_shift());
+    (f64::from(cycles) * NANOS_PER_CYCLE / nanos_per_instruction).round()
 }
 
 /// Leaves the file's time alone if it can, so that Cargo does not rebuild.
@@ -174,6 +235,16 @@ mod tests {
             instructions_to_last_start: 10.0,
         };
         assert_eq!(window, expected);
+    }
+
+    #[test]
+    fn a_call_is_net_of_the_last_empty_window_before_it() {
+        let console =
+            "early 0 140 0\nnothing 0 20 0\nnothing 0 40 0\ncall 0 140 0\nnothing 0 80 0\nstack 10";
+        let output = Output::parse(console).unwrap();
+        assert_eq!(output.call("call").unwrap(), 80.0);
+        assert!(output.call("early").is_err());
+        assert_eq!(output.note("stack").unwrap(), 16);
     }
 
     #[test]

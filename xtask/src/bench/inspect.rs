@@ -35,6 +35,10 @@ pub fn print_symbols(measurement: &Measurement) -> Result<()> {
     };
     print("flash", |size| size.flash);
     print("RAM", |size| size.ram);
+    if let Ok(address) = measurement.output.note("longest-section-end") {
+        let symbol = symbol_at(&symbols, address.into());
+        println!("\nThe longest critical section ends at {address:#x}, in `{symbol}`.");
+    }
     Ok(())
 }
 
@@ -44,10 +48,10 @@ pub fn print_profile(measurement: &Measurement) -> Result<()> {
     let debug_info = Loader::new(elf).map_err(|error| anyhow!("{error}"))?;
     let traces = trace_windows(elf, &symbols)?;
     ensure!(
-        traces.len() == measurement.windows.len(),
+        traces.len() == measurement.output.windows.len(),
         "QEMU's log does not show every window"
     );
-    for (window, hits) in measurement.windows.iter().zip(traces) {
+    for (window, hits) in measurement.output.windows.iter().zip(traces) {
         let traced: u64 = hits.values().sum();
         let title = format!(
             "{}: {} instructions timed, {traced} traced with the probe's entry and exit",

@@ -1,12 +1,17 @@
 //! Turns a row's figure into a number, building and running each firmware at most once.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::case::{Case, Measurement};
+use anyhow::Result;
+
+use super::case::{Case, Measurement, Output};
+use super::compile::CompileTimes;
+use super::contender::Contender;
 use super::elf::Size;
-use super::rows::{Figure, Memory};
-use super::scenario::{CYCLE, Contender, Scenario, TRACED, UNTRACED};
+use super::figure::{Figure, Memory};
+use super::scenario::{CYCLE, Scenario, TRACED, UNTRACED};
 use super::source::RELAY_POLLS;
 
 /// Why there is no number.
@@ -30,36 +35,79 @@ impl fmt::Display for Gap {
 
 pub type Reading<T = f64> = Result<T, Gap>;
 
+/// A result for each case, which the first thread to ask works out.
+struct Memo<T>(Mutex<HashMap<Case, Arc<OnceLock<Reading<T>>>>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    fn get(&self, case: Case, work_out: impl FnOnce() -> Reading<T>) -> Reading<T> {
+        let cell = Arc::clone(
+            self.0
+                .lock()
+                .expect("nothing panics under it")
+                .entry(case)
+                .or_default(),
+        );
+        cell.get_or_init(work_out).clone()
+    }
+}
+
 #[derive(Default)]
 pub struct Lab {
-    /// In the order in which they were made.
-    pub measurements: Vec<(Case, Reading<Rc<Measurement>>)>,
+    measurements: Memo<Arc<Measurement>>,
+    compile_times: Memo<CompileTimes>,
 }
 
 impl Lab {
     /// Reads `figure` from `case`, and from the firmwares that it is compared with.
-    pub fn read(&mut self, figure: Figure, case: Case) -> Reading {
+    pub fn read(&self, figure: Figure, case: Case) -> Reading {
+        let by_hand = case.contender == Contender::ByHand;
+        if case.scenario.entry(case.contender).is_none() || by_hand && !figure.has_baseline() {
+            return Err(Gap::NotMeasured);
+        }
         let of = |scenario: &'static Scenario| Case { scenario, ..case };
+        let baseline = |case: Case| Case {
+            contender: Contender::ByHand,
+            ..case
+        };
+        let per_poll = |more: Case, less: Case| {
+            let relay = |case| self.output(case, |output| Ok(output.window("relay")?.instructions));
+            Ok((relay(more)? - relay(less)?) / RELAY_POLLS as f64)
+        };
         match figure {
-            Figure::Net(_) if case.contender == Contender::ByHand => Err(Gap::NotMeasured),
             Figure::Net(memory) => {
-                let contender = Contender::ByHand;
-                Ok(self.size(memory, case)? - self.size(memory, Case { contender, ..case })?)
+                Ok(self.size(memory, case)? - self.size(memory, baseline(case))?)
             }
             Figure::Added(memory) => Ok(self.size(memory, case)? - self.size(memory, of(&CYCLE))?),
-            Figure::Instructions(names) => names
-                .iter()
-                .map(|name| self.timing(case, name, |window| window.instructions))
-                .sum(),
-            Figure::ToLastStart(name) => {
-                self.timing(case, name, |window| window.instructions_to_last_start)
+            Figure::Instructions(names) => self.output(case, |output| {
+                names
+                    .iter()
+                    .map(|name| Ok(output.window(name)?.instructions))
+                    .sum()
+            }),
+            Figure::Call(name) => self.output(case, |output| output.call(name)),
+            Figure::OwnCall(_) if case.contender != Contender::Chancery => Err(Gap::NotMeasured),
+            Figure::OwnCall(name) => self.read(Figure::Call(name), case),
+            Figure::Stopwatch(name) => {
+                self.output(case, |output| output.span(name, "empty-stopwatch"))
             }
-            Figure::Millis(name) => self.timing(case, name, |window| window.millis),
-            Figure::TracingPerPoll => {
-                let relay = Figure::Instructions(&["relay"]);
-                let added = self.read(relay, of(&TRACED))? - self.read(relay, of(&UNTRACED))?;
-                Ok(added / RELAY_POLLS as f64)
-            }
+            Figure::ToLastStart(name) => self.output(case, |output| {
+                Ok(output.window(name)?.instructions_to_last_start)
+            }),
+            Figure::Millis(name) => self.output(case, |output| Ok(output.window(name)?.millis)),
+            Figure::SupervisionPerPoll => per_poll(case, baseline(of(&UNTRACED))),
+            Figure::TracingPerPoll => per_poll(of(&TRACED), of(&UNTRACED)),
+            Figure::Stack => self.output(case, |output| Ok(output.note("stack")?.into())),
+            Figure::LongestSection => self.output(case, |output| {
+                output.span("longest-section", "empty-section")
+            }),
+            Figure::CleanBuild => Ok(self.compile(case)?.clean),
+            Figure::Rebuild => Ok(self.compile(case)?.rebuild),
             Figure::Growth { of, from_nodes } => {
                 let nodes = from_nodes;
                 Ok(self.read(*of, case)? / self.read(*of, Case { nodes, ..case })?)
@@ -67,7 +115,18 @@ impl Lab {
         }
     }
 
-    fn size(&mut self, memory: Memory, case: Case) -> Reading {
+    /// The firmwares that were built and run, by name.
+    pub fn measurements(&self) -> Vec<(Case, Arc<Measurement>)> {
+        let cells = self.measurements.0.lock().expect("nothing panics under it");
+        let mut made: Vec<(Case, Arc<Measurement>)> = cells
+            .iter()
+            .filter_map(|(case, cell)| Some((*case, cell.get()?.clone().ok()?)))
+            .collect();
+        made.sort_by_key(|(case, _)| case.name());
+        made
+    }
+
+    fn size(&self, memory: Memory, case: Case) -> Reading {
         let Size { flash, ram } = self.measure(case)?.size;
         Ok(match memory {
             Memory::Flash => flash as f64,
@@ -75,38 +134,32 @@ impl Lab {
         })
     }
 
-    fn timing(&mut self, case: Case, name: &str, pick: fn(&super::case::Window) -> f64) -> Reading {
-        // Tasks spawned by hand do nothing in the later windows.
-        if case.contender == Contender::ByHand && name != "boot" {
-            return Err(Gap::NotMeasured);
-        }
-        let measurement = self.measure(case)?;
-        let window = measurement.window(name).map_err(explain(Gap::RunFailed))?;
-        Ok(pick(window))
+    fn output(&self, case: Case, pick: impl FnOnce(&Output) -> Result<f64>) -> Reading {
+        pick(&self.measure(case)?.output).map_err(explain(case, Gap::RunFailed))
     }
 
-    fn measure(&mut self, case: Case) -> Reading<Rc<Measurement>> {
-        case.scenario
-            .entry(case.contender)
-            .ok_or(Gap::NotMeasured)?;
-        if let Some((_, known)) = self.measurements.iter().find(|(known, _)| *known == case) {
-            return known.clone();
-        }
-        eprintln!("bench/target/cases/{}.elf", case.name());
-        let measurement = case
-            .build()
-            .map_err(explain(Gap::BuildFailed))
-            .and_then(|elf| Measurement::of(elf).map_err(explain(Gap::RunFailed)))
-            .map(Rc::new);
-        self.measurements.push((case, measurement.clone()));
-        measurement
+    fn measure(&self, case: Case) -> Reading<Arc<Measurement>> {
+        self.measurements.get(case, || {
+            eprintln!("bench/target/cases/{}.elf", case.name());
+            let elf = case.build().map_err(explain(case, Gap::BuildFailed))?;
+            Measurement::of(elf)
+                .map(Arc::new)
+                .map_err(explain(case, Gap::RunFailed))
+        })
+    }
+
+    fn compile(&self, case: Case) -> Reading<CompileTimes> {
+        self.compile_times.get(case, || {
+            eprintln!("{}", case.name());
+            CompileTimes::of(case).map_err(explain(case, Gap::BuildFailed))
+        })
     }
 }
 
-fn explain(gap: Gap) -> impl Fn(anyhow::Error) -> Gap {
+fn explain(case: Case, gap: Gap) -> impl Fn(anyhow::Error) -> Gap {
     const LINES_SHOWN: usize = 40;
     move |error| {
-        let message = format!("{gap}: {error:#}");
+        let message = format!("{} {gap}: {error:#}", case.name());
         for line in message.lines().take(LINES_SHOWN) {
             eprintln!("    {line}");
         }

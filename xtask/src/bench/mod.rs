@@ -3,9 +3,14 @@
 //! To measure something new, add a [`scenario`] and its [`rows`].
 
 mod case;
+mod compile;
+mod contender;
 mod elf;
+mod figure;
 mod inspect;
 mod lab;
+mod line;
+mod publish;
 mod record;
 mod report;
 mod rows;
@@ -14,17 +19,19 @@ mod shape;
 mod source;
 mod target;
 
+use std::collections::BTreeSet;
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::{cargo, emulator};
 use case::Case;
-use lab::Lab;
-use report::Line;
+use contender::Contender;
+use lab::{Lab, Reading};
+use line::Line;
 use rows::{Group, Row};
-use scenario::Contender;
 use shape::Shape;
 
 const OPT_LEVELS: [&str; 3] = ["s", "z", "3"];
@@ -42,7 +49,7 @@ pub struct Options {
     /// Only these tables.
     #[arg(long, value_delimiter = ',')]
     only: Vec<Group>,
-    /// Only these firmwares, by the first word of their ELF files' names.
+    /// Only these firmwares.
     #[arg(long, value_delimiter = ',', value_parser = scenario_names())]
     scenario: Vec<String>,
     /// Only graphs of these shapes.
@@ -54,27 +61,30 @@ pub struct Options {
     /// Only these contenders. Sizes are still net of the hand-spawned build.
     #[arg(long, value_delimiter = ',')]
     contender: Vec<Contender>,
-    /// The compiler's optimisation level, for every contender.
-    #[arg(long, default_value = OPT_LEVELS[0], value_parser = OPT_LEVELS)]
-    opt_level: String,
+    /// The compiler's optimisation level, for every contender, in place of each scenario's own.
+    #[arg(long, value_parser = OPT_LEVELS)]
+    opt_level: Option<String>,
     /// Also print the instructions that each function executed in each timed window.
     #[arg(long)]
     profile: bool,
     /// Also print the largest symbols.
     #[arg(long)]
     symbols: bool,
-    /// Write Chancery's figures for the 16-node layered graphs to bench/recorded.json.
+    /// Write Chancery's figures for the 16-node layered graphs and the gateway's to bench/recorded.json.
     #[arg(long, conflicts_with_all = FILTERS)]
     record: bool,
     /// Fail if one of those figures has grown by more than 2%.
     #[arg(long, conflicts_with_all = FILTERS, conflicts_with = "record")]
     check: bool,
+    /// Measure everything, record it, and rewrite the figures in docs/performance.md and the README.
+    #[arg(long, conflicts_with_all = FILTERS, conflicts_with_all = ["record", "check"])]
+    publish: bool,
 }
 
 impl Options {
     fn selects(&self, row: &Row) -> bool {
         if self.record || self.check {
-            return row.is_headline();
+            return row.is_gated();
         }
         allows(&self.only, &row.group)
             && allows(&self.scenario, &row.scenario.name.to_owned())
@@ -107,14 +117,16 @@ fn scenario_names() -> clap::builder::PossibleValuesParser {
     names.into()
 }
 
-fn case_of(row: &Row, contender: Contender, opt_level: &str) -> Case {
-    let known = OPT_LEVELS.into_iter().find(|level| *level == opt_level);
+fn case_of(row: &Row, contender: Contender, opt_level: Option<&str>) -> Case {
+    let chosen = OPT_LEVELS
+        .into_iter()
+        .find(|level| Some(*level) == opt_level);
     Case {
         scenario: row.scenario,
         contender,
         shape: row.shape,
         nodes: row.nodes,
-        opt_level: known.expect("clap checks the level"),
+        opt_level: chosen.unwrap_or(row.scenario.opt_level),
     }
 }
 
@@ -123,39 +135,31 @@ pub fn run(options: &Options) -> Result<()> {
     rows.retain(|row| options.selects(row));
     ensure!(
         !rows.is_empty(),
-        "no row matches the filters: every table has 16 layered nodes, and `core` also has 4, 64 and 256 of each shape"
+        "no row matches the filters: most tables have 16 layered nodes, and `scale` has 4, 16, 64 and 256 of each shape"
     );
     emulator::require_qemu()?;
-    cargo::require_target(case::TARGET)?;
+    let targets: BTreeSet<&str> = rows.iter().map(|row| row.scenario.target).collect();
+    targets.into_iter().try_for_each(cargo::require_target)?;
 
-    let mut lab = Lab::default();
-    let mut lines: Vec<Line> = Vec::new();
-    for row in rows {
-        let mut read =
-            |contender| lab.read(row.figure, case_of(&row, contender, &options.opt_level));
-        let readings = options
-            .contenders()
-            .map(|contender| (contender, read(contender)))
-            .collect();
-        lines.push(Line { row, readings });
-    }
-    report::print(&lines);
+    let lab = Lab::default();
+    let lines = measure(options, &lab, rows);
     if options.symbols || options.profile {
         print_details(options, &lab)?;
     }
+    report::print(&lines);
 
-    let failures = lab
-        .measurements
-        .iter()
-        .filter(|(_, reading)| reading.is_err());
-    let failures: Vec<String> = failures.map(|(case, _)| case.name()).collect();
+    let failures = lines.iter().filter(|line| line.has_failed());
+    let failures: BTreeSet<&str> = failures.map(|line| line.row.scenario.name).collect();
     ensure!(
         failures.is_empty(),
-        "these failed to build or run: {}",
-        failures.join(", ")
+        "these scenarios failed to build or run: {}",
+        Vec::from_iter(failures).join(", ")
     );
-    if options.record {
+    if options.record || options.publish {
         record::write(&lines)?;
+    }
+    if options.publish {
+        publish::write(&lines)?;
     }
     if options.check {
         record::check(&lines)?;
@@ -163,20 +167,45 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn print_details(options: &Options, lab: &Lab) -> Result<()> {
-    for (case, measurement) in &lab.measurements {
-        let selected = options
+/// Gives each contender a thread.
+fn measure(options: &Options, lab: &Lab, rows: Vec<Row>) -> Vec<Line> {
+    let column = |contender: Contender| -> Vec<(Contender, Reading)> {
+        let case = |row: &Row| case_of(row, contender, options.opt_level.as_deref());
+        rows.iter()
+            .map(|row| (contender, lab.read(row.figure, case(row))))
+            .collect()
+    };
+    let columns: Vec<Vec<(Contender, Reading)>> = thread::scope(|scope| {
+        let threads: Vec<_> = options
             .contenders()
-            .any(|contender| contender == case.contender);
-        let (true, Ok(measurement)) = (selected, measurement) else {
+            .map(|contender| scope.spawn(move || column(contender)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("measuring does not panic"))
+            .collect()
+    });
+    let line = |(index, row): (usize, Row)| Line {
+        row,
+        readings: columns.iter().map(|column| column[index]).collect(),
+    };
+    rows.into_iter().enumerate().map(line).collect()
+}
+
+fn print_details(options: &Options, lab: &Lab) -> Result<()> {
+    for (case, measurement) in lab.measurements() {
+        if !options
+            .contenders()
+            .any(|contender| contender == case.contender)
+        {
             continue;
-        };
+        }
         println!("\n### {}", case.name());
         if options.symbols {
-            inspect::print_symbols(measurement)?;
+            inspect::print_symbols(&measurement)?;
         }
         if options.profile {
-            inspect::print_profile(measurement)?;
+            inspect::print_profile(&measurement)?;
         }
     }
     Ok(())
@@ -186,12 +215,12 @@ fn print_details(options: &Options, lab: &Lab) -> Result<()> {
 pub fn clippy_commands() -> Result<Vec<(String, Command)>> {
     let mut seen: Vec<(Contender, &str, &[&str])> = Vec::new();
     let mut commands = Vec::new();
-    for row in rows::all().iter().filter(|row| row.is_headline()) {
+    for row in rows::all().iter().filter(|row| row.is_gated()) {
         for entry in row.scenario.entries {
             let code = (entry.contender, row.scenario.script, row.scenario.flags);
             if !seen.contains(&code) {
                 seen.push(code);
-                let case = case_of(row, entry.contender, OPT_LEVELS[0]);
+                let case = case_of(row, entry.contender, None);
                 commands.push((case.name(), case.cargo("clippy")?));
             }
         }

@@ -5,8 +5,8 @@ use std::fs;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::report::Line;
-use super::scenario::Contender;
+use super::contender::Contender;
+use super::line::Line;
 use crate::cargo;
 
 const FILE: &str = "bench/recorded.json";
@@ -40,8 +40,9 @@ pub fn check(lines: &[Line]) -> Result<()> {
 fn figures(lines: &[Line]) -> Result<Figures> {
     lines
         .iter()
+        .filter(|line| line.row.is_gated())
         .map(|line| {
-            let name = format!("{}: {}", line.row.graph(), line.row.label);
+            let name = format!("{}: {}", line.row.graph(), line.row.name());
             let reading = line.reading(Contender::Chancery);
             let value = reading.map_err(|gap| anyhow!("{name}: {gap}"))?;
             Ok((name, (value * 10.0).round() / 10.0))

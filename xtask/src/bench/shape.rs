@@ -14,6 +14,8 @@ pub enum Shape {
     Chain,
     /// Four equal layers; each node needs two of the layer below, picked by a seeded generator.
     Layered,
+    /// The reference gateway's, which is written out in bench/gateway.
+    Gateway,
 }
 
 impl Shape {
@@ -22,6 +24,7 @@ impl Shape {
             Self::Flat => "flat",
             Self::Chain => "chain",
             Self::Layered => "layered",
+            Self::Gateway => "gateway",
         }
     }
 

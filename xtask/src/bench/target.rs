@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::lab::Reading;
-use super::scenario::Contender;
+use super::contender::Contender;
+use super::lab::{Gap, Reading};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -20,12 +20,19 @@ impl Target {
         match self {
             Self::AtMost(bound) => Some(bound),
             Self::PartOf(divisor, peer) => Some(reading(peer).ok()? / f64::from(divisor)),
-            Self::PartOfBetterPeer(divisor) => {
-                let [older, newer] = Contender::PEERS.map(reading);
-                Some(older.ok()?.min(newer.ok()?) / f64::from(divisor))
-            }
+            Self::PartOfBetterPeer(divisor) => Some(better_peer(reading)? / f64::from(divisor)),
         }
     }
+}
+
+/// The lowest figure of the peers that have the feature, unless one of them failed.
+pub fn better_peer(reading: impl Fn(Contender) -> Reading) -> Option<f64> {
+    let figures: Reading<Vec<f64>> = Contender::PEERS
+        .map(reading)
+        .into_iter()
+        .filter(|figure| *figure != Err(Gap::NotMeasured))
+        .collect();
+    figures.ok()?.into_iter().reduce(f64::min)
 }
 
 impl fmt::Display for Target {
@@ -41,7 +48,6 @@ impl fmt::Display for Target {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bench::lab::Gap;
 
     #[test]
     fn the_better_peer_is_the_lower() {

@@ -1,0 +1,30 @@
+// The graph of firmware/gateway/app/src/graph.rs, without its hooks and crash record.
+
+use crate::workers::gateway::{beacon, filter, listener, net, sampler, trial};
+use crate::workers::consumer;
+pub use crate::workers::gateway::application::*;
+
+embassy_supervisor::supervisor_graph! {
+    executor TIER;
+    executor CORE_1;
+
+    node NET = Terminate, deps: [], task: net, resources: [NETWORK: local u32],
+        provides: [STACK], restart: always, backoff: 100ms..5s;
+    node LISTENER = Terminate, deps: [NET], task: listener,
+        resources: [LINE_STORAGE: local u32, STACK: local shared u32],
+        provides: [LINES], restart: always, backoff: 100ms..5s;
+    pool HTTP = [Terminate, OnDemand, OnDemand, OnDemand], deps: [LISTENER], task: consumer::<2>,
+        resources: [LINES: local shared u32],
+        policy: embassy_supervisor::DeferredShrink::new(COOLDOWN), min: 1, max: 4,
+        restart: always, backoff: 100ms..5s;
+    node SAMPLER = Terminate, deps: [], executor: TIER, task: sampler, resources: [SENSOR: u32],
+        watchdog: 3s, restart: on_failure, backoff: 100ms..5s;
+    node FILTER = Terminate, deps: [SAMPLER], executor: CORE_1, task: filter,
+        watchdog: 3s, restart: on_failure, backoff: 100ms..5s, max_restarts: 5, optional;
+    node BEACON = Pause, deps: [], task: beacon, resources: [LED: local u32];
+    node OTA = Terminate, deps: [], task: consumer::<6>, resources: [FLASH: local shared u32], disabled;
+    node TRIAL = Terminate, deps: [], task: trial, resources: [FLASH: local shared u32];
+
+    profile FULL = [HTTP, FILTER, BEACON];
+    profile QUIET = [HTTP];
+}
