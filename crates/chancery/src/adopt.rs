@@ -5,7 +5,6 @@ use core::task::Poll;
 use embassy_executor::{SpawnError, SpawnToken, Spawner};
 
 use crate::TaskNode;
-use crate::link::Report;
 
 /// A shell introduces itself in its first poll, so only tracing and names need its token.
 #[inline(always)]
@@ -54,5 +53,5 @@ pub async fn report_first_pass(node: &TaskNode) {
 }
 
 pub fn report_up(node: &TaskNode) {
-    node.advance(Report::Begun, Report::Up);
+    node.report_up();
 }

@@ -154,54 +154,78 @@ pub fn request_control(node: &'static TaskNode, op: ControlOp) {
 
 /// Takes the oldest request of any graph, waiting for one if need be. Safe to drop.
 pub async fn wait_control() -> ControlCommand {
+    let take = || {
+        take_oldest(|| {
+            let graphs = core::iter::successors(MAILBOX.graphs.get(), |plan| {
+                plan.shared.requests.next.get()
+            });
+            graphs
+                .filter_map(Plan::oldest_request)
+                .min_by_key(|&(ticket, _)| ticket)
+        })
+    };
     poll_fn(|context| {
-        let taken = take_oldest(None).or_else(|| {
+        let taken = take().or_else(|| {
             MAILBOX.server.register(context.waker());
-            take_oldest(None)
+            take()
         });
         taken.map_or(Poll::Pending, Poll::Ready)
     })
     .await
 }
 
-/// Takes the oldest request of `only` that graph, or of any.
-#[inline(never)]
-fn take_oldest(only: Option<&'static Plan>) -> Option<ControlCommand> {
-    loop {
-        let newest = critical_section::with(|_| MAILBOX.last_ticket.get());
-        let mut oldest: Option<(u16, ControlCommand)> = None;
-        let mut next = only.or_else(|| MAILBOX.graphs.get());
-        while let Some(plan) = next {
-            let graph = &plan.shared.requests;
-            next = graph.next.get().filter(|_| only.is_none());
-            if graph.waiting.get() == 0 {
-                continue;
-            }
-            for id in usize::from(graph.first.get())..usize::from(graph.last.get()) + 1 {
-                let node = plan.nodes[id];
-                for op in [ControlOp::Activate, ControlOp::Deactivate] {
-                    let ticket = node.handle.tickets.0[op as usize].get();
-                    if ticket != 0 && oldest.is_none_or(|(best, _)| ticket < best) {
-                        oldest = Some((ticket, ControlCommand { node, op }));
-                    }
+impl Plan {
+    /// The node that holds the lowest ticket, and that ticket.
+    #[inline(never)]
+    fn oldest_request(&self) -> Option<(u16, &'static TaskNode)> {
+        let graph = &self.shared.requests;
+        if graph.waiting.get() == 0 {
+            return None;
+        }
+        let ids = usize::from(graph.first.get())..usize::from(graph.last.get()) + 1;
+        let (mut lowest, mut holder) = (u16::MAX, None);
+        for &node in self.nodes.get(ids)? {
+            for ticket in &node.handle.tickets.0 {
+                // No ticket, which is 0, becomes the highest.
+                let place = ticket.get().wrapping_sub(1);
+                if place < lowest {
+                    (lowest, holder) = (place, Some(node));
                 }
             }
         }
-        let (ticket, command) = oldest?;
-        let held = &command.node.handle.tickets.0[command.op as usize];
-        let taken = critical_section::with(|_| {
-            // A request from after the search began may be younger than one that it passed over.
-            let taken = held.get() == ticket && ticket <= newest;
-            if taken {
-                held.set(0);
-                command.node.plan.shared.requests.waiting.add(-1);
-                MAILBOX.waiting.add(-1);
-            }
-            taken
-        });
-        if taken {
-            return Some(command);
+        holder.map(|node| (lowest + 1, node))
+    }
+}
+
+/// Takes the request that `find` names, searching again if the requests changed meanwhile.
+#[inline(always)]
+fn take_oldest(find: impl Fn() -> Option<(u16, &'static TaskNode)>) -> Option<ControlCommand> {
+    loop {
+        let newest = critical_section::with(|_| MAILBOX.last_ticket.get());
+        let (ticket, node) = find()?;
+        // A request from after the search began may be younger than one that it passed over.
+        if ticket <= newest
+            && let Some(op) = node.redeem(ticket)
+        {
+            return Some(ControlCommand { node, op });
         }
+    }
+}
+
+impl TaskNode {
+    /// `None` if it no longer holds the ticket.
+    #[inline(always)]
+    fn redeem(&self, ticket: u16) -> Option<ControlOp> {
+        let tickets = &self.handle.tickets.0;
+        critical_section::with(|_| {
+            let op = [ControlOp::Activate, ControlOp::Deactivate]
+                .into_iter()
+                .find(|&op| tickets[op as usize].get() == ticket)?;
+            tickets[op as usize].set(0);
+            self.plan.shared.requests.waiting.add(-1);
+            MAILBOX.waiting.add(-1);
+            Some(op)
+        })
     }
 }
 
@@ -215,8 +239,8 @@ pub(crate) fn serve(plan: &'static Plan, waker: &Waker) {
         && let Some(lock) = plan.lock_or_wait(waker)
     {
         // Only those that wait now, so that an interrupt cannot keep the lock held.
-        for command in (0..waiting.get()).map_while(|_| take_oldest(Some(plan))) {
-            plan.request(command.verb(), command.node.id, &mut NodeSet::default());
+        for command in (0..waiting.get()).map_while(|_| take_oldest(|| plan.oldest_request())) {
+            plan.request(command.verb(), command.node, &mut NodeSet::default());
         }
         if plan.shared.calls.get() != 0 {
             plan.shared.callers.wake();

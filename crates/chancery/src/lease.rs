@@ -2,7 +2,7 @@
 
 use core::task::Poll;
 
-use crate::call::{Call, Request};
+use crate::call::{Call, Interest, Request};
 use crate::engine::{Blame, NodeSet, Outcome};
 use crate::fault::FaultCode;
 use crate::plan::{Goal, Plan};
@@ -76,9 +76,6 @@ impl Acquire {
 }
 
 impl Request for Acquire {
-    const EAGER: bool = true;
-    const WATCHES: bool = true;
-
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
         self.refusal(plan)?;
         self.holder = plan.caller(caller);
@@ -133,6 +130,7 @@ impl TaskNode {
     pub async fn acquire(&'static self) -> Result<Lease, Fault> {
         let mut call = Call::new(
             self.plan,
+            Interest::NodesAsWatcher,
             Acquire {
                 node: self,
                 holder: None,

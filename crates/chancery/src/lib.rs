@@ -75,6 +75,7 @@ mod node;
 mod plan;
 #[cfg(feature = "pool")]
 mod pool;
+mod profile;
 mod protocol;
 #[doc(hidden)]
 mod reconciler;
@@ -96,7 +97,6 @@ mod wake;
 mod watch;
 mod watchdog;
 
-pub use self::call::Profile;
 #[cfg(feature = "control")]
 pub use self::control::{ControlCommand, ControlOp, request_control, wait_control};
 pub use self::crash::{Crash, CrashCause, CrashStore};
@@ -111,6 +111,7 @@ pub use self::pool::{
     DeferredShrink, ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy,
     WorkQueue, wait_scale,
 };
+pub use self::profile::Profile;
 pub use self::protocol::{UntilShutdown, WaitShutdown};
 pub use self::seat::SHARED_SEATS;
 pub use self::slot::{ResourceGate, ResourceSlot};

@@ -5,7 +5,7 @@
 use crate::cell::{Packed, packed_enum, packed_newtype};
 
 packed_enum! {
-    /// What the reconciler wants of the task.
+    /// What the reconciler wants of the task. From `Stop` on, each is harsher than the last.
     pub(crate) enum Order {
         /// Nothing has been asked yet.
         Rest,
@@ -49,6 +49,11 @@ pub(crate) struct Link(u8);
 impl Link {
     /// A mask for [`Byte::modify`](crate::cell::Byte::modify).
     pub(crate) const ALL: Self = Self(0xff);
+    pub(crate) const BEGIN: Self = Self::new(Order::Begin, Report::Idle);
+    /// A run that is up, with no order waiting.
+    pub(crate) const STEADY: Self = Self::new(Order::Run, Report::Up);
+    /// A run that is up, and asked to stop.
+    pub(crate) const STOP: Self = Self::new(Order::Stop, Report::Up);
 
     #[inline(always)]
     pub(crate) const fn new(order: Order, report: Report) -> Self {
@@ -75,9 +80,15 @@ impl Link {
         Self(self.0 & !15 | report as u8)
     }
 
+    /// Whether the order is `order` or a harsher one.
+    #[inline(always)]
+    pub(crate) fn is_ordered(self, order: Order) -> bool {
+        self.0 >= Self::new(order, Report::Idle).0
+    }
+
     #[inline(always)]
     pub(crate) fn asked_to_stop(self) -> bool {
-        self.0 >= Self::new(Order::Stop, Report::Idle).0
+        self.is_ordered(Order::Stop)
     }
 
     /// Whether a shell holds a worker's future.

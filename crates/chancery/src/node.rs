@@ -7,7 +7,6 @@ use embassy_time::Instant;
 
 use crate::engine::Phase;
 use crate::handle::Flags;
-use crate::link::Report;
 use crate::plan::{Plan, Spec, Traits};
 use crate::{Status, TaskHandle};
 
@@ -87,9 +86,13 @@ impl TaskNode {
         }
     }
 
-    #[inline(always)]
+    /// Has the reconciler look at what a critical section has just changed.
+    #[inline(never)]
     pub(crate) fn notify(&self) {
-        self.plan.shared.notify(self);
+        // Leaving the inbox takes a critical section too, and the visit comes after that.
+        if !self.flagged(Flags::QUEUED) {
+            self.plan.shared.notify(self);
+        }
     }
 
     /// Its state, why it is not running, its restarts and its last fault.
@@ -156,7 +159,7 @@ impl TaskNode {
 
     /// Says that the worker is ready for its dependents. With `reports_ready`, they wait for this.
     pub fn set_ready(&self) {
-        self.advance(Report::Begun, Report::Up);
+        self.report_up();
         if self.flagged(Flags::NOT_READY) {
             self.unflag_and_tell_watchers(Flags::NOT_READY);
             self.notify();
@@ -253,11 +256,7 @@ impl TaskNode {
                     && self.phase() != Phase::Stopped
                     && self.handle.link.get().is_alive()
             }
-            None => self
-                .handle
-                .shell
-                .get()
-                .is_some_and(|shell| shell.id() == task),
+            None => self.shell_id() == Some(task),
         }
     }
 

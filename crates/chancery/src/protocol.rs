@@ -46,11 +46,11 @@ impl TaskNode {
         let link = self.handle.link.acquire();
         // A worker that listens counts as up, even if its first poll never returns.
         if link.report() == Report::Begun {
-            self.advance(Report::Begun, Report::Up);
+            self.report_up();
         }
-        if link.order() == Order::Abort {
+        if link.is_ordered(Order::Abort) {
             // A worker that is not up yet, but listens, gets to stop like any other.
-            self.settle_abort(Order::Stop);
+            self.replace_order(Order::Abort, Order::Stop);
         }
         link.asked_to_stop()
     }
@@ -89,22 +89,22 @@ impl TaskNode {
         let tethered = self.is(Traits::TETHERED);
         // Any other task only looks on: if it took the order, a second pause could hide the
         // resumption from the worker.
-        let own = !self.listen(waker) || tethered;
+        let mut own = self.is_shell(waker);
+        if !own {
+            self.listen(waker);
+            own = tethered;
+        }
         let mut resumed = false;
-        self.report(|link| match (link.order(), link.report()) {
-            (Order::Resume, _) => {
-                resumed = true;
-                own.then(|| {
-                    Link::new(
-                        Order::Run,
-                        if tethered { Report::Up } else { Report::Begun },
-                    )
-                })
-            }
-            (_, Report::Acked) => own.then(|| link.with_report(Report::Parked)),
-            (order, report) => {
-                resumed = order == Order::Run && report != Report::Parked;
-                None
+        self.report(|link| {
+            let (order, report) = (link.order(), link.report());
+            let awake = !matches!(report, Report::Acked | Report::Parked);
+            resumed = order == Order::Resume || order == Order::Run && awake;
+            match order {
+                _ if !own => link,
+                Order::Resume if tethered => Link::new(Order::Run, Report::Up),
+                Order::Resume => Link::new(Order::Run, Report::Begun),
+                _ if report == Report::Acked => link.with_report(Report::Parked),
+                _ => link,
             }
         });
         if resumed {
@@ -114,18 +114,20 @@ impl TaskNode {
         }
     }
 
-    /// Has the waker woken by the node's next order. Returns false for the node's own shell, which
-    /// every order wakes anyway.
+    /// Whether the waker is that of the node's own shell, which every order wakes anyway.
+    #[inline(always)]
+    fn is_shell(&self, waker: &Waker) -> bool {
+        self.shell_id() == Some(task_id(waker))
+    }
+
+    #[inline(always)]
+    pub(crate) fn shell_id(&self) -> Option<u32> {
+        self.handle.shell.get().map(|shell| shell.id())
+    }
+
+    /// Has another task than the shell woken by the node's next order.
     #[inline]
-    fn listen(&self, waker: &Waker) -> bool {
-        if self
-            .handle
-            .shell
-            .get()
-            .is_some_and(|shell| shell.id() == task_id(waker))
-        {
-            return false;
-        }
+    fn listen(&self, waker: &Waker) {
         if let Some(tether) = self.tether() {
             // The best guess for a task that was never adopted.
             if tether.task_id.get() == 0 {
@@ -136,36 +138,21 @@ impl TaskNode {
             crate::seat::register_shared(waker);
             self.mark_watched();
         }
-        true
     }
 
-    #[inline(always)]
-    fn poll_shutdown(&self, cycle: &mut u8, waker: &Waker) -> Poll<()> {
-        // Another task may be polled only after the node has stopped and started again.
-        let count = || self.handle.cycle.get() | 0x80;
-        if self.shutdown_requested() || *cycle != 0 && *cycle != count() {
-            return Poll::Ready(());
-        }
-        let before = count();
-        if self.listen(waker) {
-            *cycle = before;
-            if self.shutdown_requested() || before != count() {
-                return Poll::Ready(());
-            }
-        }
-        Poll::Pending
-    }
-
-    /// Changes the report from `from` to `to`, and tells the reconciler.
+    /// Says that a worker in its first poll is up.
     #[inline(never)]
-    pub(crate) fn advance(&self, from: Report, to: Report) {
-        self.report(|link| (link.report() == from).then(|| link.with_report(to)));
+    pub(crate) fn report_up(&self) {
+        self.advance(Report::Begun, Report::Up);
     }
 
-    /// Replaces the order, if it is still `Abort`.
+    /// Changes the report if it is `from`.
     #[inline(always)]
-    pub(crate) fn settle_abort(&self, order: Order) {
-        self.replace_order(Order::Abort, order);
+    pub(crate) fn advance(&self, from: Report, to: Report) {
+        self.report(|link| match link.report() == from {
+            true => link.with_report(to),
+            false => link,
+        });
     }
 
     /// Returns whether the order was still `from`.
@@ -182,11 +169,13 @@ impl TaskNode {
 
     /// Changes the link, and if it did, tells the reconciler.
     #[inline(always)]
-    pub(crate) fn report(&self, change: impl FnOnce(Link) -> Option<Link>) {
+    pub(crate) fn report(&self, change: impl FnOnce(Link) -> Link) {
+        let link = &self.handle.link;
         let changed = critical_section::with(|_| {
-            change(self.handle.link.get())
-                .map(|link| self.handle.link.publish(link))
-                .is_some()
+            let before = link.get();
+            let after = change(before);
+            link.publish(after);
+            after != before
         });
         if changed {
             self.notify();
@@ -204,13 +193,50 @@ pub struct WaitShutdown<'a> {
     cycle: u8,
 }
 
+impl WaitShutdown<'_> {
+    #[inline(never)]
+    fn poll_with(&mut self, waker: &Waker) -> Poll<()> {
+        let node = self.node;
+        match node.handle.link.acquire() {
+            Link::STOP => Poll::Ready(()),
+            Link::STEADY if node.is_shell(waker) => Poll::Pending,
+            _ => self.poll_slowly(waker),
+        }
+    }
+
+    #[inline(never)]
+    fn poll_slowly(&mut self, waker: &Waker) -> Poll<()> {
+        let node = self.node;
+        if !self.is_over() {
+            if node.is_shell(waker) {
+                self.cycle = 0;
+                return Poll::Pending;
+            }
+            node.listen(waker);
+            if !self.is_over() {
+                return Poll::Pending;
+            }
+        }
+        Poll::Ready(())
+    }
+
+    /// Another task than the shell may be polled only after the node has stopped and started again.
+    #[inline(never)]
+    fn is_over(&mut self) -> bool {
+        let cycle = self.node.handle.cycle.get() | 0x80;
+        if self.cycle == 0 {
+            self.cycle = cycle;
+        }
+        self.node.shutdown_requested() || self.cycle != cycle
+    }
+}
+
 impl Future for WaitShutdown<'_> {
     type Output = ();
 
-    #[inline(never)]
+    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        let node = self.node;
-        node.poll_shutdown(&mut self.cycle, context.waker())
+        self.poll_with(context.waker())
     }
 }
 

@@ -4,14 +4,14 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 
 use embassy_executor::Spawner;
-use embassy_executor::raw::task_from_waker;
+use embassy_executor::raw::{TaskRef, task_from_waker};
 
 use crate::cell::Packed;
 use crate::engine::{Blame, Engine, Phase, World};
 use crate::fault::LazyFault;
 use crate::plan::{Clock, GraphFlags, Plan, Traits};
 use crate::text::{LOGGING, log_value};
-use crate::wake::{wake, wake_at};
+use crate::wake::{wake_at, wake_task};
 use crate::{Event, State, TaskNode};
 
 /// `TRAITS` are the graph's, and `P` gives its plan without taking up room.
@@ -81,7 +81,7 @@ fn reconcile<const TRAITS: u32>(
     let Some(lock) = plan.try_lock(GraphFlags::RECONCILER_CONTENDS) else {
         return timer;
     };
-    let step = Engine::run(
+    let pass = Engine::run(
         plan,
         Live::<TRAITS> {
             plan,
@@ -90,8 +90,8 @@ fn reconcile<const TRAITS: u32>(
         },
     );
     // A poll that visited nobody has no news, and waking the calls for it could go on for ever.
-    let settled = step.visited && shared.is_settled();
-    let news = if settled || step.arrived {
+    let settled = pass.visited && shared.is_settled();
+    let news = if settled || pass.arrived {
         GraphFlags::EAGER_CALL
     } else {
         GraphFlags::empty()
@@ -101,12 +101,16 @@ fn reconcile<const TRAITS: u32>(
         shared.callers.wake();
     }
 
-    // Set again in every poll, because the queue forgets all but a task's earliest deadline.
-    if step.deadline.is_some() || timer == TimerUse::Set {
-        let ticks = Clock::of::<TRAITS>(plan).ticks(step.deadline.unwrap_or(0));
+    if !shared.inbox.is_empty() {
+        // Another poll is coming, so the tasks that have orders need not wait for the timer queue.
+        return timer;
+    }
+    // Set again in each last poll, because the queue forgets all but a task's earliest deadline.
+    if pass.deadline.is_some() || timer == TimerUse::Set {
+        let ticks = Clock::of::<TRAITS>(plan).ticks(pass.deadline.unwrap_or(0));
         wake_at(ticks, context.waker());
     }
-    if step.deadline.is_some() {
+    if pass.deadline.is_some() {
         TimerUse::Set
     } else {
         TimerUse::Unset
@@ -152,13 +156,13 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
     }
 
     #[inline(always)]
-    fn wake(&mut self, node: &'static TaskNode) -> bool {
+    fn wake(&mut self, node: &'static TaskNode, shell: Option<TaskRef>) -> bool {
         if Traits::TETHERED.any_in(TRAITS)
             && let Some(tether) = node.tether()
         {
             tether.seat.wake();
         }
-        wake(&node.handle.shell)
+        shell.map(wake_task).is_some()
     }
 
     #[inline(always)]
@@ -196,7 +200,7 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
 
     #[inline(always)]
     fn fatal(&mut self, node: &'static TaskNode) {
-        node.plan.fatal(node.blame(node.handle.fault.get()));
+        node.plan.fatal(node.own_blame());
     }
 
     #[inline(always)]

@@ -54,10 +54,15 @@ impl Seat {
         self.overflowed.modify(false, true);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn wake(&self) {
-        critical_section::with(|_| self.round.add(1));
-        self.nudge();
+        self.rouse(1);
+    }
+
+    /// Wakes the waiters without saying that their event has happened.
+    #[inline(always)]
+    pub(crate) fn nudge(&self) {
+        self.rouse(0);
     }
 
     #[inline(always)]
@@ -65,11 +70,18 @@ impl Seat {
         critical_section::with(|_| self.round.get())
     }
 
-    /// Wakes the waiters without saying that their event has happened.
     #[inline(never)]
-    pub(crate) fn nudge(&self) {
-        wake(&self.waker);
-        if self.overflowed.modify(true, false) {
+    fn rouse(&self, rounds: i32) {
+        let (waker, overflowed) = critical_section::with(|section| {
+            self.round.add(rounds);
+            let overflowed = self.overflowed.get();
+            self.overflowed.set(false);
+            (self.waker.cell(section).take(), overflowed)
+        });
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+        if overflowed {
             wake_shared();
         }
     }
@@ -89,10 +101,8 @@ pub(crate) fn register_shared(waker: &Waker) {
     // The timer queue takes only embassy's own wakers.
     if rested || EMBASSY_WAKERS.get() != kind_of(waker) {
         NEXT_CLEARING.set((now + STANDING_TICKS) as u32);
-        SHARED.iter().for_each(wake);
-        if !SHARED.iter().any(|seat| try_sit(seat, waker)) {
-            waker.wake_by_ref();
-        }
+        wake_shared();
+        waker.wake_by_ref();
     } else {
         wake_at(now + STANDING_TICKS, waker);
     }
@@ -115,7 +125,9 @@ fn kind_of(waker: &Waker) -> u32 {
 
 #[inline(never)]
 pub(crate) fn wake_shared() {
-    SHARED.iter().for_each(wake);
+    for waker in SHARED.iter().filter_map(|seat| seat.replace(None)) {
+        waker.wake();
+    }
     if let Some(also_wake) = ALSO_WAKE.get() {
         also_wake();
     }
@@ -135,11 +147,4 @@ fn try_sit(seat: &Guarded<Waker>, waker: &Waker) -> bool {
         core::mem::forget(seat.replace(occupant));
         seated || spare.is_none()
     })
-}
-
-#[inline(never)]
-fn wake(seat: &Guarded<Waker>) {
-    if let Some(waker) = seat.replace(None) {
-        waker.wake();
-    }
 }

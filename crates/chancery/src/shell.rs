@@ -10,22 +10,35 @@ use embassy_executor::raw::{TaskRef, task_from_waker};
 use pin_project_lite::pin_project;
 
 use crate::TaskNode;
+use crate::cell::Packed;
 use crate::exit::Exit;
 use crate::link::{Link, Order, Report};
 use crate::plan::{Clock, Traits};
 use crate::wake::wake;
 
-/// What a shell does in one poll.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a shell does in one poll, and then how the poll went.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(usize)]
 pub(crate) enum Turn {
+    /// Drop the worker, if there is one.
+    Drop = Report::Idle as usize,
+    Finished = Report::Finished as usize,
+    Failed = Report::Failed as usize,
+    Starved = Report::Starved as usize,
+    /// Build the worker, and poll it.
+    Begin,
     /// Poll the worker, if there is one.
     Poll,
     /// Poll the worker, and have it dropped unless it hears the stop.
     LastChance,
-    /// Build the worker, and poll it.
-    Begin,
-    Drop,
+}
+
+impl Turn {
+    /// What to report, if the shell holds no worker after this turn.
+    #[inline(always)]
+    pub(crate) fn end(self) -> Option<Report> {
+        (self < Self::Begin).then(|| Report::unpack(self as u8))
+    }
 }
 
 /// Carries a graph's traits in a type, since `pin_project!` takes no const parameter.
@@ -90,42 +103,50 @@ where
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
         // The node comes back, so that its address is not built into each shell twice over.
-        let (node, turn) = open::<TRAITS>((this.node)(), task_from_waker(context.waker()));
+        let (node, mut turn) = open::<TRAITS>((this.node)(), task_from_waker(context.waker()));
         // There is never a run to drop here. Saying so lets the new one be built in place.
         if turn == Turn::Begin && this.run.is_none() {
             this.run.set(Some((this.build)(node)));
         }
-        let mut end = None;
+        let mut ended = false;
         if let Some(run) = this.run.as_mut().as_pin_mut() {
             #[cfg(feature = "test-hooks")]
-            let run = core::pin::pin!(crate::test_hooks::worker_poll(
-                node,
-                turn == Turn::Begin,
-                run
-            ));
-            end = match (turn != Turn::Drop).then(|| run.poll(context).map(Exit::into_result)) {
-                None => Some(Report::Idle),
-                Some(Poll::Pending) => None,
-                Some(Poll::Ready(Some(Ok(())))) => Some(Report::Finished),
-                Some(Poll::Ready(None)) => Some(Report::Starved),
+            let run = core::pin::pin!(crate::test_hooks::worker_poll(node, turn, run));
+            ended = true;
+            match (turn != Turn::Drop).then(|| run.poll(context).map(Exit::into_result)) {
+                None => {}
+                Some(Poll::Pending) => ended = false,
+                Some(Poll::Ready(Some(Ok(())))) => turn = Turn::Finished,
+                Some(Poll::Ready(None)) => turn = Turn::Starved,
                 Some(Poll::Ready(Some(Err(error)))) => {
                     node.handle.error_code.set((this.judge)(node, &error));
-                    Some(Report::Failed)
+                    turn = Turn::Failed;
                 }
-            };
+            }
         }
-        // Report only after the drop: the worker's destructors may still use its dependencies.
-        if end.is_some() {
+        if ended {
+            // Report only after the drop: the worker's destructors may still use its dependencies.
             this.run.set(None);
+            #[cfg(feature = "test-hooks")]
+            crate::test_hooks::worker_dropped(node, &mut turn);
+        } else if !FOLLOWS_POLLS.any_in(TRAITS) {
+            return Poll::Pending;
+        } else if !aborts(TRAITS) {
+            // Where it makes no difference, no shell spends a register on it.
+            turn = Turn::Poll;
         }
-        #[cfg(feature = "test-hooks")]
-        let end = end.map(|end| crate::test_hooks::worker_dropped(node, end));
-        // Where it makes no difference, no shell spends a register on it.
-        let turn = if aborts(TRAITS) { turn } else { Turn::Poll };
-        close::<TRAITS>(node, turn, end);
+        close::<TRAITS>(node, turn);
         Poll::Pending
     }
 }
+
+/// With any of these, a poll that does not end the run may leave something to do.
+const FOLLOWS_POLLS: Traits = Traits::GATED
+    .union(Traits::PAUSE)
+    .union(Traits::REPORTS_READY)
+    .union(Traits::OWNS_SLOTS)
+    .union(Traits::WATCHDOG)
+    .union(Traits::CRASH_RECORD);
 
 const fn aborts(traits: u32) -> bool {
     Traits::REPORTS_READY
@@ -139,9 +160,9 @@ fn open<const TRAITS: u32>(node: &'static TaskNode, task: TaskRef) -> (&'static 
     // fences between an order and its wake, so either the order is seen or the task is queued again.
     fence(Ordering::SeqCst);
     let link = node.handle.link.get();
-    let turn = match link == Link::new(Order::Run, Report::Up) {
+    let turn = match link == Link::STEADY {
         true => Turn::Poll,
-        false => take_order::<TRAITS>(node, task),
+        false => take_order::<TRAITS>(node, Some(task)),
     };
     if Traits::CRASH_RECORD.any_in(TRAITS) {
         crate::crash::enter_poll(node);
@@ -155,40 +176,53 @@ fn open<const TRAITS: u32>(node: &'static TaskNode, task: TaskRef) -> (&'static 
     (node, turn)
 }
 
+/// `task` is the shell's.
 #[inline(always)]
-fn take_order<const TRAITS: u32>(node: &TaskNode, task: TaskRef) -> Turn {
+pub(crate) fn take_order<const TRAITS: u32>(node: &TaskNode, task: Option<TaskRef>) -> Turn {
     let handle = node.handle;
-    critical_section::with(|section| {
+    // On the default executor, the reconciler cannot read the report before this poll has returned.
+    let report = match node.is_in(TRAITS, Traits::GATED) {
+        true => Report::Begun,
+        false => Report::Up,
+    };
+    let link = critical_section::with(|section| {
         // News only in the first poll. An earlier order is read below, and a later one wakes us.
-        handle.shell.cell(section).set(Some(task));
-        match handle.link.get().order() {
-            Order::Begin => {
-                handle.link.set(Link::new(Order::Run, Report::Begun));
-                Turn::Begin
-            }
-            Order::Drop | Order::Release => Turn::Drop,
-            Order::Abort if aborts(TRAITS) => Turn::LastChance,
-            _ => Turn::Poll,
+        handle.shell.cell(section).set(task);
+        let link = handle.link.get();
+        if link == Link::BEGIN {
+            handle.link.set(Link::new(Order::Run, report));
         }
-    })
+        link
+    });
+    if link == Link::BEGIN {
+        if report == Report::Up {
+            node.notify();
+        }
+        Turn::Begin
+    } else if link.is_ordered(Order::Drop) {
+        Turn::Drop
+    } else if aborts(TRAITS) && link.is_ordered(Order::Abort) {
+        Turn::LastChance
+    } else {
+        Turn::Poll
+    }
 }
 
-/// `end` is set if the worker is gone, and says how.
 #[inline(never)]
-pub(crate) fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<Report>) {
+pub(crate) fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn) {
     let owner = node.is_in(TRAITS, Traits::OWNS_SLOTS);
     let mut released = false;
     if owner {
-        let wiring = node.wiring();
-        if end.is_some() || node.handle.link.get().is_alive() {
+        let (wiring, link) = (node.wiring(), node.handle.link.get());
+        if link.is_alive() {
             wiring
                 .claims
                 .iter()
                 .for_each(|(slot, claim)| claim.after_poll(slot.state));
         }
-        released = turn == Turn::Drop && node.handle.link.get().order() == Order::Release;
+        released = turn == Turn::Drop && link.order() == Order::Release;
         // After a failure too, so that a consumer which is about to begin gets no dead handle.
-        if released || end == Some(Report::Failed) {
+        if released || turn == Turn::Failed {
             wiring.release_slots();
         }
     }
@@ -201,25 +235,25 @@ pub(crate) fn close<const TRAITS: u32>(node: &TaskNode, turn: Turn, end: Option<
     if Traits::CRASH_RECORD.any_in(TRAITS) {
         crate::crash::leave_poll(node);
     }
-    if end.is_none() && !released {
-        if aborts(TRAITS) && turn == Turn::LastChance {
-            node.settle_abort(if owner { Order::Release } else { Order::Drop });
-            wake(&node.handle.shell);
-        } else if node.handle.link.get().report() == Report::Begun {
-            node.advance(Report::Begun, Report::Up);
-        }
-        return;
+    if let Some(end) = turn.end() {
+        node.report(|link| {
+            let ended = match end {
+                _ if !link.is_alive() => link,
+                Report::Finished if link.is_acked() => link.with_report(Report::BowedOut),
+                end => link.with_report(end),
+            };
+            match released {
+                true => ended.with_order(Order::Drop),
+                false => ended,
+            }
+        });
+    } else if aborts(TRAITS) && turn == Turn::LastChance {
+        let order = if owner { Order::Release } else { Order::Drop };
+        node.replace_order(Order::Abort, order);
+        wake(&node.handle.shell);
+    } else if Traits::GATED.union(Traits::PAUSE).any_in(TRAITS)
+        && node.handle.link.get().report() == Report::Begun
+    {
+        node.report_up();
     }
-    node.report(|link| {
-        let link = match end {
-            Some(Report::Finished) if link.is_acked() => link.with_report(Report::BowedOut),
-            Some(end) => link.with_report(end),
-            None => link,
-        };
-        Some(if released {
-            link.with_order(Order::Drop)
-        } else {
-            link
-        })
-    });
 }

@@ -259,8 +259,8 @@ impl Plan {
                 Some(Reason::NotParked)
             }
             Phase::Starting => {
-                let provides = node.wiring().provides;
-                let slot = SlotPlan::first_empty(provides).map(|position| provides[position].name);
+                let position = node.unprovided(Traits::ANY);
+                let slot = position.map(|position| node.wiring().provides[position].name);
                 slot.map(Reason::Providing).or(not_ready)
             }
             Phase::Finished | Phase::BowedOut | Phase::Bowing => Some(Reason::Finished),

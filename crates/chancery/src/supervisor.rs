@@ -71,9 +71,9 @@ impl<const N: usize> Supervisor<N> {
     ///
     /// A failure to start is fatal here, unless the node restarts or is `optional`.
     pub async fn run(&self, spawner: Spawner) -> ! {
-        let mut boot = Some(Call::new(self.plan, Sweep::Start));
+        let mut boot = Some(Call::sweeping(self.plan, Sweep::Start));
         #[cfg(feature = "pool")]
-        let mut pools = crate::pool::Driver::new(self.pools);
+        let mut driver = crate::pool::Driver::default();
         self.plan.attach(spawner);
         // Requests and pools are served during the boot too, so that a slow node holds neither up.
         poll_fn(|context| {
@@ -86,7 +86,7 @@ impl<const N: usize> Supervisor<N> {
             #[cfg(feature = "control")]
             crate::control::serve(self.plan, context.waker());
             #[cfg(feature = "pool")]
-            pools.poll(context.waker());
+            driver.poll(self.pools, context.waker());
             Poll::Pending
         })
         .await
@@ -98,12 +98,12 @@ impl<const N: usize> Supervisor<N> {
     /// failure, and a second call retries what failed.
     #[inline(always)]
     pub fn start(&self, spawner: Spawner) -> impl Future<Output = Result<(), SpawnError>> + use<N> {
-        spawning(Call::new(self.plan, Sweep::Start), spawner, or_busy)
+        spawning(Call::sweeping(self.plan, Sweep::Start), spawner, or_busy)
     }
 
     /// [`start`](Self::start), with the node and the cause of a failure.
     pub fn try_start(&self, spawner: Spawner) -> impl Future<Output = Result<(), Fault>> + use<N> {
-        spawning(Call::new(self.plan, Sweep::Start), spawner, or_fault)
+        spawning(Call::sweeping(self.plan, Sweep::Start), spawner, or_fault)
     }
 
     /// Stops every node after its dependents, and keeps them all down until the next bring-up.
@@ -112,12 +112,12 @@ impl<const N: usize> Supervisor<N> {
     /// keeps its dependencies up, and is fatal once everything else has stopped.
     #[inline(always)]
     pub fn teardown(&self) -> impl Future<Output = ()> + Send + use<N> {
-        finishing(Call::new(self.plan, Sweep::Teardown), Plan::insist)
+        finishing(Call::sweeping(self.plan, Sweep::Teardown), Plan::insist)
     }
 
     /// [`teardown`](Self::teardown), returning the fault of a stuck node.
     pub fn try_teardown(&self) -> impl Future<Output = Result<(), Fault>> + Send + use<N> {
-        finishing(Call::new(self.plan, Sweep::Teardown), or_fault)
+        finishing(Call::sweeping(self.plan, Sweep::Teardown), or_fault)
     }
 
     /// The half of [`start`](Self::start) that leaves `Pause` nodes alone.
@@ -130,7 +130,7 @@ impl<const N: usize> Supervisor<N> {
         spawner: Spawner,
     ) -> impl Future<Output = Result<(), SpawnError>> + use<N> {
         spawning(
-            Call::new(self.plan, Sweep::RespawnTerminate),
+            Call::sweeping(self.plan, Sweep::RespawnTerminate),
             spawner,
             or_busy,
         )
@@ -142,7 +142,7 @@ impl<const N: usize> Supervisor<N> {
         spawner: Spawner,
     ) -> impl Future<Output = Result<(), Fault>> + use<N> {
         spawning(
-            Call::new(self.plan, Sweep::RespawnTerminate),
+            Call::sweeping(self.plan, Sweep::RespawnTerminate),
             spawner,
             or_fault,
         )
@@ -216,7 +216,7 @@ impl<const N: usize> Supervisor<N> {
     /// good. Any failure that [`start`](Self::start) would return is fatal, and so is entering a
     /// profile before the graph has a spawner: see [`attach`](Self::attach).
     pub fn enter(&self, profile: &'static Profile) -> impl Future<Output = ()> + Send + use<N> {
-        finishing(Call::new(profile.plan, profile), Plan::insist)
+        finishing(profile.entering(), Plan::insist)
     }
 
     /// [`enter`](Self::enter), returning the fault.
@@ -224,7 +224,7 @@ impl<const N: usize> Supervisor<N> {
         &self,
         profile: &'static Profile,
     ) -> impl Future<Output = Result<(), Fault>> + Send + use<N> {
-        finishing(Call::new(profile.plan, profile), or_fault)
+        finishing(profile.entering(), or_fault)
     }
 }
 

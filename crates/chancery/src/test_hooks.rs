@@ -13,8 +13,8 @@ use std::vec::Vec;
 
 use crate::engine::Phase;
 use crate::exit::Supplied;
-use crate::link::Report;
 use crate::plan::{Plan, Traits};
+use crate::shell::Turn;
 use crate::{Event, State, TaskNode};
 
 static OBSERVER: OnceLock<&'static dyn Observer> = OnceLock::new();
@@ -125,12 +125,12 @@ fn report(plan: &'static Plan, id: u8, fault: Option<crate::Cause>) {
 /// [`worker_dropped`] corrects the report.
 pub(crate) fn worker_poll<F: Future>(
     node: &'static TaskNode,
-    begins: bool,
+    turn: Turn,
     mut run: Pin<&mut F>,
 ) -> impl Future<Output = Supplied<F::Output>> {
     poll_fn(move |context| {
         let observer = OBSERVER.get();
-        match observer.and_then(|observer| observer.before_poll(node, begins)) {
+        match observer.and_then(|observer| observer.before_poll(node, turn == Turn::Begin)) {
             None => run.as_mut().poll(context).map(Supplied::Ran),
             Some(Tampering::Freeze) => Poll::Pending,
             Some(Tampering::Fail(_)) => Poll::Ready(Supplied::Starved),
@@ -138,11 +138,10 @@ pub(crate) fn worker_poll<F: Future>(
     })
 }
 
-pub(crate) fn worker_dropped(node: &'static TaskNode, end: Report) -> Report {
+pub(crate) fn worker_dropped(node: &'static TaskNode, turn: &mut Turn) {
     let observer = OBSERVER.get();
-    let Some(code) = observer.and_then(|observer| observer.after_drop(node)) else {
-        return end;
-    };
-    node.handle.error_code.set(code);
-    Report::Failed
+    if let Some(code) = observer.and_then(|observer| observer.after_drop(node)) {
+        node.handle.error_code.set(code);
+        *turn = Turn::Failed;
+    }
 }

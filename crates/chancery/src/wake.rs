@@ -2,15 +2,22 @@
 
 use core::task::Waker;
 
-use embassy_executor::raw::{TaskRef, wake_task};
+use embassy_executor::raw::TaskRef;
 use embassy_time::Instant;
 
 use crate::cell::Guarded;
 
-/// Returns false if the task is not known yet.
+/// Does nothing if the task is not known yet.
 #[inline(never)]
-pub(crate) fn wake(task: &Guarded<TaskRef>) -> bool {
-    task.get().map(wake_task).is_some()
+pub(crate) fn wake(task: &Guarded<TaskRef>) {
+    if let Some(task) = task.get() {
+        wake_task(task);
+    }
+}
+
+#[inline(never)]
+pub(crate) fn wake_task(task: TaskRef) {
+    embassy_executor::raw::wake_task(task);
 }
 
 #[inline(never)]

@@ -61,7 +61,13 @@ impl TaskNode {
         fence(Ordering::SeqCst);
     }
 
+    /// After a change of phase.
     #[inline(never)]
+    pub(crate) fn tell_watchers(&self) {
+        self.unflag_and_tell_watchers(Flags::BUSY.when(self.phase() < Phase::Waiting));
+    }
+
+    #[inline(always)]
     pub(crate) fn unflag_and_tell_watchers(&self, flags: Flags) {
         let before = self
             .handle

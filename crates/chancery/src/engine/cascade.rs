@@ -1,6 +1,6 @@
 //! Intent that calls record for one node, and for the nodes that it implies.
 
-use super::{Intent, Phase, Signals, Wish};
+use super::{Intent, NodeSet, Phase, Signals, Wish};
 use crate::TaskNode;
 use crate::handle::Flags;
 use crate::plan::{Goal, GraphNotes, Plan, Traits};
@@ -24,80 +24,20 @@ impl Verb {
     }
 }
 
-/// A set of ids.
-#[derive(Clone, Default)]
-pub(crate) struct NodeSet([u32; 8]);
-
-impl NodeSet {
-    pub(crate) fn of(id: u8) -> Self {
-        let mut set = Self::default();
-        set.insert(id);
-        set
-    }
-
-    #[inline(never)]
-    pub(crate) fn insert(&mut self, id: u8) {
-        self.0[usize::from(id / 32)] |= 1 << (id % 32);
-    }
-
-    pub(crate) fn contains(&self, id: u8) -> bool {
-        self.first_from(id.into()) == Some(id)
-    }
-
-    /// The lowest id that is at least `from`.
-    #[inline(never)]
-    fn first_from(&self, mut from: usize) -> Option<u8> {
-        loop {
-            match self.0.get(from / 32)? >> (from % 32) {
-                0 => from = (from | 31) + 1,
-                rest => return Some((from as u32 + rest.trailing_zeros()) as u8),
-            }
-        }
-    }
-
-    /// The highest id that is below `limit`.
-    #[inline(always)]
-    fn last_below(&self, mut limit: usize) -> Option<u8> {
-        loop {
-            let last = limit.checked_sub(1)?;
-            match self.0.get(last / 32)? << (31 - last % 32) {
-                0 => limit = last & !31,
-                rest => return Some((last as u32 - rest.leading_zeros()) as u8),
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = u8> + '_ {
-        let mut from = 0;
-        core::iter::from_fn(move || {
-            self.first_from(from)
-                .inspect(|&id| from = usize::from(id) + 1)
-        })
-    }
-
-    #[inline(never)]
-    fn extend(&mut self, ids: &[u8]) {
-        ids.iter().for_each(|&id| self.insert(id));
-    }
-}
-
 impl Plan {
-    /// Adds everything that depends on a node in the set. Dependents have higher ids, so one walk
-    /// upward finds them all.
-    #[inline(never)]
-    pub(crate) fn add_dependents(&self, set: &mut NodeSet) {
-        let mut from = 0;
-        while let Some(id) = set.first_from(from) {
-            set.extend(self.node(id).spec.dependents());
-            from = usize::from(id) + 1;
+    /// [`Self::request`], for a call that waits: `affected` gets every node that may move.
+    #[inline(always)]
+    pub(crate) fn request_and_follow(&self, verb: Verb, node: &TaskNode, affected: &mut NodeSet) {
+        self.request(verb, node, affected);
+        match verb.stops() {
+            true => self.add_dependents(affected),
+            false => self.add_spent_providers(affected),
         }
     }
 
-    /// Records what `verb` asks. `affected`, empty at first, gets the nodes that may move as a result.
+    /// Records what `verb` asks. `affected`, empty at first, gets the nodes that it names or starts.
     #[inline(never)]
-    pub(crate) fn request(&self, verb: Verb, id: u8, affected: &mut NodeSet) {
-        let node = self.node(id);
+    pub(crate) fn request(&self, verb: Verb, node: &TaskNode, affected: &mut NodeSet) {
         if node.is_aloof() {
             return;
         }
@@ -116,10 +56,9 @@ impl Plan {
                 self.touch(node, affected);
             }
         }
-        self.add_dependents(affected);
         if !verb.stops() {
+            self.add_dependents(affected);
             self.ask(affected);
-            self.add_spent_providers(affected);
         }
     }
 
@@ -127,9 +66,7 @@ impl Plan {
     #[inline(always)]
     fn add_spent_providers(&self, affected: &mut NodeSet) {
         // A provider has a lower id than its consumers, and may be a consumer too.
-        let mut limit = self.nodes.len();
-        while let Some(id) = affected.last_below(limit) {
-            limit = id.into();
+        affected.walk_down(|affected, id| {
             for slot in self.node(id).wiring().gates {
                 if let [provider] = *slot.owners
                     && !slot.state.is_filled()
@@ -138,19 +75,17 @@ impl Plan {
                     affected.insert(provider);
                 }
             }
-        }
+        });
     }
 
     /// Makes the call answer for the nodes' failures to start.
     #[inline(never)]
     fn ask(&self, affected: &mut NodeSet) {
-        let mut from = 0;
-        while let Some(id) = affected.first_from(from) {
-            from = usize::from(id) + 1;
+        affected.walk_up(|affected, id| {
             let node = self.node(id);
             // An older failure is not this call's, unless the call has the node tried again.
             if node.phase() == Phase::Failed && !node.flagged(Flags::RERUN) {
-                affected.0[usize::from(id / 32)] &= !(1 << (id % 32));
+                affected.remove(id);
             } else if !self.stays_up(node) {
                 node.note(Intent::ASKED);
                 // A retry signals `TRANSIT` only once a call has asked for it.
@@ -158,7 +93,7 @@ impl Plan {
                     self.shared.list(node);
                 }
             }
-        }
+        });
     }
 
     /// Such a node has no start to answer for, and a note would hide a later one's failure.
@@ -220,17 +155,15 @@ impl Plan {
                 .intersects(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
         let mut reached = NodeSet::default();
         self.peers(target).for_each(|peer| reached.insert(peer.id));
-        let mut limit = self.nodes.len();
-        while let Some(id) = reached.last_below(limit) {
-            limit = id.into();
+        reached.walk_down(|reached, id| {
             let node = self.node(id);
             let is_target = id == target.id;
             if trust_signals && node.signals(Signals::UP) && !is_target {
-                continue;
+                return;
             }
             reached.extend(node.spec.dependencies());
             if node.is_aloof() {
-                continue;
+                return;
             }
             self.set_disabled(node, false);
             let phase = node.phase();
@@ -247,7 +180,16 @@ impl Plan {
                 (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
             }
             self.touch(node, affected);
-        }
+        });
+    }
+
+    /// Records that a pool wants a member `On` or on `Standby`.
+    #[cfg(feature = "pool")]
+    #[inline(always)]
+    pub(crate) fn scale(&self, member: &TaskNode, wish: Wish) {
+        let intent = &member.handle.intent;
+        intent.set(intent.get().with_wish(wish) | Intent::ASKED);
+        self.shared.list(member);
     }
 
     /// Lets a lease start its node: undoes `stop_node`, and has a failed node tried again.
@@ -255,18 +197,14 @@ impl Plan {
         if node.wish() == Wish::Stopped {
             node.set_wish(Wish::Idle);
         }
-        if node.phase() == Phase::Failed {
-            node.flag(Flags::RERUN);
-        }
+        node.retry_if_failed();
         self.touch(node, affected);
-        let mut limit = self.nodes.len();
-        while let Some(id) = affected.last_below(limit) {
-            limit = id.into();
+        affected.walk_down(|affected, id| {
             let node = self.node(id);
             if !node.signals(Signals::UP) {
                 affected.extend(node.spec.dependencies());
             }
-        }
+        });
         self.ask(affected);
     }
 }

@@ -1,7 +1,7 @@
 //! The one deadline that a node can have, and the one timer that the graph needs for them all.
 
-use super::rules::Flow;
 use super::stance::Stance;
+use super::step::Step;
 use super::{Engine, Phase, Signals, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
@@ -14,21 +14,35 @@ impl<W: World> Engine<W> {
         self.world.now() as u32
     }
 
-    /// Has every timed node visited, if any may be due.
+    /// Has the nodes whose deadline has come visited.
     #[inline(always)]
     pub(super) fn list_overdue(&mut self) {
-        let plan = self.plan;
-        if plan.shared.timed.get() == 0 {
+        let shared = self.shared;
+        if shared.timed.get() == 0 {
             return;
         }
         let now = self.now();
-        if Clock::remaining(plan.shared.next_deadline.get(), now) == 0 {
-            plan.shared
-                .next_deadline
-                .set(now.wrapping_add(Clock::HORIZON));
-            plan.all()
-                .filter(|node| node.signals(Signals::TIMED))
-                .for_each(|node| self.shared.list(node));
+        if Clock::remaining(shared.next_deadline.get(), now) != 0 {
+            return;
+        }
+        let mut earliest = Clock::HORIZON;
+        for node in self.plan.all().filter(|node| node.signals(Signals::TIMED)) {
+            // Where only a stop that overruns gets here, the least code is best.
+            let deadline = Self::uses(Traits::MAY_FAIL).then(|| self.latest_deadline(node));
+            match deadline.map_or(0, |deadline| Clock::remaining(deadline, now)) {
+                0 => shared.list(node),
+                remaining => earliest = earliest.min(remaining),
+            }
+        }
+        shared.next_deadline.set(now.wrapping_add(earliest));
+    }
+
+    /// Beats put a watchdog's deadline off without a visit.
+    #[inline(always)]
+    fn latest_deadline(&self, node: &TaskNode) -> u32 {
+        match self.heartbeat(node) {
+            Some(heartbeat) if node.phase() == Phase::Running => heartbeat.due(node.spec.clauses),
+            _ => node.handle.deadline.get(),
         }
     }
 
@@ -41,14 +55,14 @@ impl<W: World> Engine<W> {
         })
     }
 
-    /// Sets, keeps, drops or acts on the node's deadline, after its rule has changed nothing.
+    /// Sets, keeps or drops the node's deadline. If it has come, acts on it and returns true.
     #[inline(always)]
-    pub(super) fn check_deadline(
+    pub(super) fn meets_deadline(
         &mut self,
         node: &'static TaskNode,
         stance: Stance,
         signals: Signals,
-    ) -> Flow {
+    ) -> bool {
         if Self::uses(Traits::WATCHDOG) && stance.has(Stance::ALOOF) {
             self.restart_watchdog(node);
         }
@@ -64,7 +78,7 @@ impl<W: World> Engine<W> {
                 None => self.clear_deadline(node),
             }
         }
-        Flow::Done
+        false
     }
 
     #[inline(always)]
@@ -151,13 +165,7 @@ impl<W: World> Engine<W> {
         if heartbeat.beaten.acquire() {
             heartbeat.stamp(now);
         }
-        Some(Clock::remaining(
-            heartbeat
-                .last_beat
-                .get()
-                .wrapping_add(node.spec.clauses.watchdog),
-            now,
-        ))
+        Some(Clock::remaining(heartbeat.due(node.spec.clauses), now))
     }
 
     #[inline(always)]
@@ -168,7 +176,7 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(never)]
-    fn keep_deadline(&mut self, node: &'static TaskNode, stance: Stance, limit: u32) -> Flow {
+    fn keep_deadline(&mut self, node: &'static TaskNode, stance: Stance, limit: u32) -> bool {
         let shared = self.shared;
         let now = self.now();
         if !node.signals(Signals::TIMED) {
@@ -184,16 +192,18 @@ impl<W: World> Engine<W> {
         let deadline = node.handle.deadline.get();
         let remaining = Clock::remaining(deadline, now);
         if remaining == 0 {
-            return self.expire(node, stance);
+            let step = self.expire(node, stance);
+            self.take(node, step);
+            return true;
         }
         if remaining < Clock::remaining(shared.next_deadline.get(), now) {
             shared.next_deadline.set(deadline);
         }
-        Flow::Done
+        false
     }
 
     #[inline(always)]
-    fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Flow {
+    fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let fault = match node.phase() {
             Phase::Starting if Self::has_yet_to_park(node) => return self.presume_returned(node),
             Phase::Starting if Self::uses(Traits::MAY_FAIL) => {
@@ -207,7 +217,7 @@ impl<W: World> Engine<W> {
                 match self.empty_gate(node) {
                     Some(gate) => FaultCode::empty_gate(gate),
                     // Only its turn to act is missing.
-                    None => return self.enter(node, Phase::Stopped),
+                    None => return Step::enter(Phase::Stopped),
                 }
             }
             Phase::Backoff if Self::restarts() => {
@@ -216,14 +226,12 @@ impl<W: World> Engine<W> {
                         .restarts
                         .set(recovery.restarts.get().saturating_add(1));
                 }
-                if !Self::is(node, Traits::SPARE) {
-                    self.release_callers_held_by(node);
-                }
+                self.release_callers_held_by(node);
                 // On the way straight to its next run, being stopped is no event.
                 let rests = stance.has(Stance::UNWANTED)
                     || Self::uses(Traits::TWO_PHASE) && self.follows_pending(node);
-                self.change_phase(node, Phase::Stopped, rests);
-                return Flow::Again;
+                let step = Step::enter(Phase::Stopped);
+                return if rests { step } else { step.silently() };
             }
             _ => return self.overrun(node),
         };

@@ -4,8 +4,8 @@
 //! of a node that it follows. So in these graphs a first visit only concludes, and a node with an
 //! action due is visited again once every conclusion has been drawn.
 
-use super::rules::Flow;
 use super::stance::Stance;
+use super::step::Step;
 use super::{Engine, Outlook, Phase, Signals, Wish, World};
 use crate::TaskNode;
 use crate::handle::Flags;
@@ -47,13 +47,13 @@ impl<W: World> Engine<W> {
         let outlook = side.outlook.get();
         if !self.may_act && !outlook.contains(Outlook::DUE) {
             side.outlook.set(outlook | Outlook::DUE);
-            self.shared.ordinary.push(node.id, &side.next_to_act);
+            self.shared.due().push(node.id, &side.next_to_act);
         }
         !self.may_act
     }
 
     pub(super) fn next_due(&mut self) -> Option<&'static TaskNode> {
-        let due = &self.shared.ordinary;
+        let due = self.shared.due();
         let id = due.top()?;
         let side = self.side(id);
         due.pop(id, &side.next_to_act);
@@ -64,7 +64,7 @@ impl<W: World> Engine<W> {
 
     /// Keeps a node that nothing needs running for its linger. `None` once it should be stopped.
     #[inline(always)]
-    pub(super) fn linger(&mut self, node: &'static TaskNode, stance: Stance) -> Option<Flow> {
+    pub(super) fn linger(&mut self, node: &'static TaskNode, stance: Stance) -> Option<Step> {
         let linger = node.spec.clauses.linger;
         if Self::uses(Traits::TWO_PHASE)
             && node.phase() == Phase::Running
@@ -72,16 +72,16 @@ impl<W: World> Engine<W> {
             && let Some(leases) = node.leases()
         {
             if !self.is_clear_to_stop(node, stance) {
-                return Some(Flow::Done);
+                return Some(Step::STAY);
             }
             leases
                 .linger_end
                 .set((self.world.now() as u32).wrapping_add(linger));
-            return Some(self.enter(node, Phase::Lingering));
+            return Some(Step::enter(Phase::Lingering));
         }
         self.linger_left(node)
             .filter(|&left| left > 0)
-            .map(|_| Flow::Done)
+            .map(|_| Step::STAY)
     }
 
     /// Whether a follower, or at teardown the holder of a lease, has to go down first.

@@ -1,6 +1,6 @@
 //! What follows when a run ends unasked.
 
-use super::rules::Flow;
+use super::step::Step;
 use super::{Engine, Intent, NodeSet, Phase, Wish, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
@@ -35,7 +35,7 @@ impl<W: World> Engine<W> {
 
     /// The worker has ended or is bowing out, unasked and without an error.
     #[inline(always)]
-    pub(super) fn finish(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
+    pub(super) fn finish(&mut self, node: &'static TaskNode, phase: Phase) -> Step {
         self.release_caller(node);
         if Self::is(node, Traits::RESTART_ALWAYS.union(Traits::MEMBER))
             && phase != Phase::Bowing
@@ -43,16 +43,16 @@ impl<W: World> Engine<W> {
             && let Some(recovery) = self.recovery(node)
         {
             recovery.exited.set(true);
-            return self.enter(node, Phase::Failing);
+            return Step::enter(Phase::Failing);
         }
         if phase == Phase::BowedOut {
             self.shared.note(GraphNotes::BOWED_OUT);
         }
-        self.enter(node, phase)
+        Step::enter(phase)
     }
 
     #[inline(never)]
-    pub(super) fn fail(&mut self, node: &'static TaskNode, fault: FaultCode) -> Flow {
+    pub(super) fn fail(&mut self, node: &'static TaskNode, fault: FaultCode) -> Step {
         let phase = node.phase();
         if phase > Phase::Starting {
             node.take_note(Intent::ASKED);
@@ -71,14 +71,14 @@ impl<W: World> Engine<W> {
             self.record(node, fault);
             return self.recover(node);
         }
-        let flow = self.enter(node, Phase::Failing);
+        self.take(node, Step::enter(Phase::Failing));
         self.record(node, fault);
-        flow
+        Step::AGAIN
     }
 
     /// The failed run is gone and its dependents are down.
     #[inline(never)]
-    pub(super) fn recover(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn recover(&mut self, node: &'static TaskNode) -> Step {
         let asked = node.take_note(Intent::ASKED);
         if let Some(recovery) = self.recovery(node) {
             let failed_growth = asked && Self::is(node, Traits::SPARE);
@@ -92,42 +92,46 @@ impl<W: World> Engine<W> {
                 }
             }
         }
-        let flow = self.enter(node, Phase::Failed);
+        self.take(node, Step::enter(Phase::Failed));
         if !asked && !Self::is(node, Traits::OPTIONAL) {
             self.world.fatal(node);
         }
-        flow
+        Step::AGAIN
     }
 
-    fn back_off(&mut self, node: &'static TaskNode, recovery: &Recovery) -> Flow {
+    fn back_off(&mut self, node: &'static TaskNode, recovery: &Recovery) -> Step {
         recovery.streak.set(recovery.streak.get().saturating_add(1));
-        if Self::is(node, Traits::SPARE) {
+        if Self::is(node, Traits::SPARE) && node.wish() == Wish::On {
             // Its pool decides whether it is still needed.
-            if node.wish() == Wish::On {
-                node.set_wish(Wish::Standby);
-            }
-        } else {
-            self.release_callers_held_by(node);
+            node.set_wish(Wish::Standby);
         }
-        self.enter(node, Phase::Backoff)
+        self.release_callers_held_by(node);
+        Step::enter(Phase::Backoff)
     }
 
     /// No call waits through a back-off, so none answers for the node or the dependents it holds.
     #[inline(never)]
     pub(super) fn release_callers_held_by(&self, node: &TaskNode) {
-        let mut held = NodeSet::of(node.id);
-        self.plan.add_dependents(&mut held);
-        held.iter()
-            .for_each(|id| _ = self.plan.node(id).take_note(Intent::ASKED));
+        // Nothing is held by a spare member, whose pool may start another.
+        if Self::is(node, Traits::SPARE) {
+            return;
+        }
+        let mut held = NodeSet::default();
+        held.insert(node.id);
+        held.walk_up(|held, id| {
+            let node = self.plan.node(id);
+            node.take_note(Intent::ASKED);
+            held.extend(node.spec.dependents());
+        });
     }
 
     /// A call wants a failed node tried again, with its restarts renewed.
     #[inline(always)]
-    pub(super) fn forgive(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn forgive(&mut self, node: &'static TaskNode) -> Step {
         if let Some(recovery) = self.recovery(node) {
             recovery.streak.set(0);
         }
-        self.enter(node, Phase::Stopped)
+        Step::enter(Phase::Stopped)
     }
 
     /// Whether the node is starting again by its own policy, which no call waits for.

@@ -1,7 +1,7 @@
 //! Beginning a run.
 
-use super::rules::Flow;
 use super::stance::Stance;
+use super::step::Step;
 use super::{Engine, Intent, Phase, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
@@ -17,14 +17,14 @@ impl<W: World> Engine<W> {
         node: &'static TaskNode,
         link: Link,
         stance: Stance,
-    ) -> Flow {
+    ) -> Step {
         if Self::uses(Traits::TWO_PHASE) && (self.follows_pending(node) || self.defer(node)) {
-            return Flow::Done;
+            return Step::STAY;
         }
         if Self::is(node, Traits::PAUSE)
             && (node.phase() == Phase::Paused || link.report() == Report::Parked)
         {
-            return self.order(node, Order::Resume, Phase::Starting);
+            return Step::order(Order::Resume, Phase::Starting);
         }
         if let Some(gate) = self.empty_gate(node) {
             return self.await_gate(node, gate);
@@ -32,11 +32,11 @@ impl<W: World> Engine<W> {
         if Self::is(node, Traits::TETHERED) {
             return match Self::refusals(node) {
                 0 => self.spawn_task(node),
-                _ => Flow::Done,
+                _ => Step::STAY,
             };
         }
         self.reset_readiness(node, stance.has(Stance::NOT_READY));
-        self.order(node, Order::Begin, Phase::Starting)
+        Step::order(Order::Begin, Phase::Starting)
     }
 
     /// For an order that woke no shell.
@@ -60,7 +60,7 @@ impl<W: World> Engine<W> {
         Self::is(node, Traits::GATED).then(|| SlotPlan::first_empty(node.wiring().gates))?
     }
 
-    fn await_gate(&mut self, node: &'static TaskNode, gate: usize) -> Flow {
+    fn await_gate(&mut self, node: &'static TaskNode, gate: usize) -> Step {
         let slot = node.wiring().gates[gate];
         // The last run consumed the value, and only another run of its provider builds a new one.
         if Self::uses(Traits::OWNS_SLOTS) && slot.provided && node.take_note(Intent::HAS_RUN) {
@@ -71,8 +71,8 @@ impl<W: World> Engine<W> {
             }
         }
         match node.phase() {
-            Phase::Waiting => Flow::Done,
-            _ => self.enter_and_await(node, Phase::Waiting),
+            Phase::Waiting => Step::STAY,
+            _ => Step::wait(Phase::Waiting),
         }
     }
 
@@ -99,7 +99,7 @@ impl<W: World> Engine<W> {
     }
 
     /// Withdraws the order to resume, so that the node is spawned afresh.
-    pub(super) fn presume_returned(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn presume_returned(&mut self, node: &'static TaskNode) -> Step {
         let withdrawn = critical_section::with(|_| {
             let untaken = Self::has_yet_to_park(node);
             if untaken {
@@ -109,14 +109,10 @@ impl<W: World> Engine<W> {
             }
             untaken
         });
-        self.enter(
-            node,
-            if withdrawn {
-                Phase::Stopping
-            } else {
-                Phase::Starting
-            },
-        )
+        match withdrawn {
+            true => Step::enter(Phase::Stopping),
+            false => Step::enter(Phase::Starting),
+        }
     }
 
     /// How often spawning a waiting node has found its storage busy.
@@ -129,7 +125,7 @@ impl<W: World> Engine<W> {
     }
 
     /// Starts a node that has no shell.
-    pub(super) fn spawn_task(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn spawn_task(&mut self, node: &'static TaskNode) -> Step {
         self.reset_readiness(node, true);
         // Written first, because a task on a higher tier may end before `spawn` returns.
         let before = critical_section::with(|_| {
@@ -154,7 +150,7 @@ impl<W: World> Engine<W> {
             tether.refusals.set(if spawned { 0 } else { refusals + 1 });
         }
         if spawned {
-            return self.enter_and_await(node, Phase::Starting);
+            return Step::wait(Phase::Starting);
         }
         node.handle
             .link
@@ -162,7 +158,7 @@ impl<W: World> Engine<W> {
         if refusals > 0 && self.waited(node, refusals) >= node.spec.clauses.ack_timeout {
             return self.fail(node, FaultCode::STORAGE_BUSY);
         }
-        self.enter_and_await(node, Phase::Waiting)
+        Step::wait(Phase::Waiting)
     }
 
     /// The time from the first refusal until the attempt that follows refusal number `refusals`:

@@ -13,15 +13,20 @@ mod deadlines;
 mod demand;
 mod failure;
 mod launch;
+mod node_set;
 mod outcome;
 mod rules;
 mod signals;
 mod stance;
 mod state;
+mod step;
 mod stop;
 mod sweep;
 
-pub(crate) use self::cascade::{NodeSet, Verb};
+use embassy_executor::raw::TaskRef;
+
+pub(crate) use self::cascade::Verb;
+pub(crate) use self::node_set::NodeSet;
 pub(crate) use self::outcome::{Blame, Outcome};
 pub(crate) use self::state::{Intent, Outlook, Phase, Signals, Wish};
 pub use self::sweep::Sweep;
@@ -39,8 +44,8 @@ pub(crate) trait World {
     fn now(&mut self) -> u64;
     /// Spawns the node's task or shell. Returns false if its storage is busy.
     fn spawn(&mut self, node: &'static TaskNode) -> bool;
-    /// Wakes the node's task, which has an order. Returns false if its shell has never run.
-    fn wake(&mut self, node: &'static TaskNode) -> bool;
+    /// Wakes the node's task, which has an order. Returns false if it has no `shell` yet.
+    fn wake(&mut self, node: &'static TaskNode, shell: Option<TaskRef>) -> bool;
     /// The node has left the phase `from`.
     fn moved(&mut self, node: &'static TaskNode, from: Phase);
     /// The node has a new fault.
@@ -56,19 +61,15 @@ pub(crate) struct Engine<W> {
     plan: &'static Plan,
     shared: &'static Shared,
     world: W,
-    /// The next node of those that were in the inbox when this run began.
-    news: Option<u8>,
     /// Whether the present visit may start or stop anything.
     may_act: bool,
-    /// Has `TRANSIT` once some node has stopped signalling it.
-    arrived: Signals,
     /// The next leased node that waits for its holder need not.
     breaks_lease_cycle: bool,
 }
 
 /// What a run leaves for the reconciler to do.
 #[derive(Clone, Copy)]
-pub(crate) struct Step {
+pub(crate) struct Pass {
     /// When to run again even if nothing happens, in clock units.
     pub(crate) deadline: Option<u64>,
     /// Whether some node has stopped signalling `TRANSIT`.
@@ -79,36 +80,38 @@ pub(crate) struct Step {
 impl<W: World> Engine<W> {
     /// Takes in the reports and deadlines that are due, and acts until nothing more follows.
     #[inline(always)]
-    pub(crate) fn run(plan: &'static Plan, world: W) -> Step {
+    pub(crate) fn run(plan: &'static Plan, world: W) -> Pass {
         let mut engine = Self {
             plan,
             shared: plan.shared,
             world,
-            news: None,
             may_act: true,
-            arrived: Signals::empty(),
             breaks_lease_cycle: false,
         };
-        engine.read_inbox();
+        let mut news = engine.read_inbox();
         engine.list_overdue();
         if Self::uses(Traits::TWO_PHASE) {
             engine.revisit_leased();
         }
-        let mut visited = false;
+        // `LISTED`, which no visit withdraws, stands for any visit at all.
+        let mut withdrawn = Signals::empty();
         loop {
-            while let Some(node) = engine.next_to_visit() {
-                visited = true;
-                engine.visit(node);
+            while let Some(node) = engine.next_to_visit(plan, &mut news) {
+                withdrawn |= loop {
+                    if let Some(signals) = engine.visit(node) {
+                        break signals | Signals::LISTED;
+                    }
+                };
             }
             if !(Self::uses(Traits::TWO_PHASE) && engine.break_lease_cycle()) {
                 break;
             }
         }
         engine.escalate_unclaimed();
-        Step {
+        Pass {
             deadline: engine.next_deadline(),
-            arrived: !engine.arrived.is_empty(),
-            visited,
+            arrived: withdrawn.contains(Signals::TRANSIT),
+            visited: !withdrawn.is_empty(),
         }
     }
 
@@ -126,59 +129,66 @@ impl<W: World> Engine<W> {
 
     /// Takes only what is there now, so that a run ends however fast reports come.
     #[inline(always)]
-    fn read_inbox(&mut self) {
+    fn read_inbox(&self) -> News {
         let inbox = &self.shared.inbox;
-        self.news = critical_section::with(|_| {
+        let mut news = News(critical_section::with(|_| {
             let top = inbox.top();
             inbox.clear();
             top
-        });
+        }));
         // Here a node must leave the inbox before any visit to it, or it could seem to have had its
         // pass already, or act too early. Elsewhere it is visited as it leaves.
         if Self::uses(Traits::TETHERED.union(Traits::TWO_PHASE)) {
-            while let Some(node) = self.next_with_news() {
+            while let Some(node) = news.next(self.plan) {
                 self.shared.list(node);
             }
         }
+        news
     }
 
     #[inline(always)]
-    fn next_with_news(&mut self) -> Option<&'static TaskNode> {
-        let id = self.news?;
-        let node = self.plan.node(id);
-        let handle = node.handle;
-        self.news = Some(handle.next_in_inbox.get()).filter(|&next| next != id);
-        critical_section::with(|_| {
-            handle
-                .flags
-                .set(handle.flags.get().difference(Flags::QUEUED))
-        });
-        Some(node)
-    }
-
-    #[inline(always)]
-    fn next_to_visit(&mut self) -> Option<&'static TaskNode> {
-        let shared = self.shared;
-        let urgent = !shared.urgent.is_empty();
+    fn next_to_visit(&mut self, plan: &'static Plan, news: &mut News) -> Option<&'static TaskNode> {
+        let shared = plan.shared;
+        let mut list = &shared.urgent;
+        let mut top = list.top();
         if Self::uses(Traits::TWO_PHASE) {
-            self.may_act = !urgent;
-            if !urgent {
+            list = &shared.ordinary;
+            top = list.top();
+            self.may_act = top.is_none();
+            if self.may_act {
                 return self.next_due();
             }
-        } else if !urgent && !Self::uses(Traits::TETHERED) && self.news.is_some() {
-            return self.next_with_news();
+        } else if top.is_none() {
+            if !Self::uses(Traits::TETHERED)
+                && let Some(node) = news.next(plan)
+            {
+                return Some(node);
+            }
+            list = &shared.ordinary;
+            top = list.top();
         }
-        let list = if urgent {
-            &shared.urgent
-        } else {
-            &shared.ordinary
-        };
-        let id = list.top()?;
-        let node = self.plan.node(id);
-        list.pop(id, &node.handle.next_to_visit);
-        node.handle
+        let id = top?;
+        let node = plan.node(id);
+        let handle = node.handle;
+        list.pop(id, &handle.next_to_visit);
+        handle
             .signals
-            .set(node.handle.signals.get().difference(Signals::LISTED));
+            .set(handle.signals.get().difference(Signals::LISTED));
+        Some(node)
+    }
+}
+
+/// The nodes that were in the inbox when a run began, and have yet to leave it.
+struct News(Option<u8>);
+
+impl News {
+    #[inline(always)]
+    fn next(&mut self, plan: &Plan) -> Option<&'static TaskNode> {
+        let id = self.0?;
+        let node = plan.node(id);
+        let flags = &node.handle.flags;
+        self.0 = Some(node.handle.next_in_inbox.get()).filter(|&next| next != id);
+        critical_section::with(|_| flags.set(flags.get().difference(Flags::QUEUED)));
         Some(node)
     }
 }
@@ -191,9 +201,9 @@ impl Shared {
         let signals = handle.signals.get();
         if !signals.contains(Signals::LISTED) {
             handle.signals.set(signals | Signals::LISTED);
-            let list = match signals.contains(Signals::OPAQUE) {
-                true => &self.ordinary,
-                false => &self.urgent,
+            let list = match signals.contains(Signals::TRANSPARENT) {
+                true => &self.urgent,
+                false => &self.ordinary,
             };
             list.push(node.id, &handle.next_to_visit);
         }

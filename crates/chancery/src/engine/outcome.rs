@@ -17,6 +17,15 @@ pub(crate) struct Blame {
     pub(crate) dependency: u8,
 }
 
+impl Blame {
+    /// For a call on the whole graph, which has no node to name but the first.
+    const OVERTAKEN: Self = Self {
+        id: 0,
+        code: FaultCode::OVERTAKEN,
+        dependency: 0,
+    };
+}
+
 pub(crate) type Outcome = Poll<Result<(), Blame>>;
 
 impl TaskNode {
@@ -29,15 +38,17 @@ impl TaskNode {
         }
     }
 
-    /// For a node that signals `AT_FAULT`: what a call that wanted it up, or down, has to return.
+    /// For a node that signals `AT_FAULT`: whether a call that wanted it up, or down, has to return
+    /// its fault. The call is taken to have been told.
     #[inline]
-    fn fault_for_call(&self) -> Option<Blame> {
+    fn claim_fault(&self) -> bool {
         self.take_note(Intent::UNCLAIMED);
-        let counts = match self.phase() {
-            Phase::Failed => self.wish().allows_running() && !self.is(Traits::OPTIONAL),
-            _ => true,
-        };
-        counts.then(|| self.blame(self.handle.fault.get()))
+        self.phase() != Phase::Failed || self.wish().allows_running() && !self.is(Traits::OPTIONAL)
+    }
+
+    #[inline(always)]
+    pub(crate) fn own_blame(&self) -> Blame {
+        self.blame(self.handle.fault.get())
     }
 }
 
@@ -45,42 +56,37 @@ impl Plan {
     /// For a call that set the graph's goal to `goal`.
     #[inline(never)]
     pub(crate) fn sweep_outcome(&self, goal: Goal) -> Outcome {
-        let overtaken = Blame {
-            id: 0,
-            code: FaultCode::OVERTAKEN,
-            dependency: 0,
-        };
-        if self.nodes.is_empty() {
-            return Poll::Ready(Ok(()));
-        }
-        if self.shared.goal.get() != goal {
-            return Poll::Ready(Err(overtaken));
-        }
-        if self.shared.has_work() || !self.shared.is_settled() {
-            return Poll::Pending;
-        }
-        // A lease that is still waiting answers for the nodes that it asked for.
-        let answered = Intent::ASKED.when(self.shared.in_transit.get() == 0);
-        let unwelcome = Signals::AT_FAULT | Signals::HOLDS.when(goal == Goal::ASLEEP);
-        let mut result = Ok(());
-        // Backward, so that the fault of the earliest node is the one that remains.
-        for node in self.all().rev() {
-            node.take_note(answered);
-            let signals = node.handle.signals.get();
-            if !signals.intersects(unwelcome) {
-                continue;
+        let shared = self.shared;
+        let mut overtaken = shared.goal.get() != goal;
+        if !overtaken {
+            if shared.has_work() || !shared.is_settled() {
+                return Poll::Pending;
+            }
+            // A lease that is still waiting answers for the nodes that it asked for.
+            let answered = Intent::ASKED.when(shared.in_transit.get() == 0);
+            let (mut culprit, mut all_signals) = (None, Signals::empty());
+            // Backward, so that the fault of the earliest node is the one that remains.
+            for node in self.all().rev() {
+                let signals = node.handle.signals.get();
+                node.take_note(answered);
+                all_signals |= signals;
+                if signals.contains(Signals::AT_FAULT)
+                    && node.claim_fault()
+                    && !signals.contains(Signals::EXCUSED)
+                {
+                    culprit = Some(node);
+                }
+            }
+            if let Some(node) = culprit {
+                return Poll::Ready(Err(node.own_blame()));
             }
             // With nothing stuck above it, only `start_node` keeps a node up through a teardown.
-            if signals.contains(Signals::AT_FAULT) {
-                result = node
-                    .fault_for_call()
-                    .filter(|_| !signals.contains(Signals::EXCUSED))
-                    .map_or(result, Err);
-            } else if result.is_ok() {
-                result = Err(overtaken);
-            }
+            overtaken = goal == Goal::ASLEEP && all_signals.contains(Signals::HOLDS);
         }
-        Poll::Ready(result)
+        Poll::Ready(match overtaken && !self.nodes.is_empty() {
+            true => Err(Blame::OVERTAKEN),
+            false => Ok(()),
+        })
     }
 
     /// For a call that made a [`Plan::request`].
@@ -114,8 +120,11 @@ impl Plan {
             }
             let phase = other.phase();
             settled &= !phase.is_active() || other.is_aloof() || other.signals(Signals::UP);
-            if other.signals(Signals::AT_FAULT) && (phase == Phase::Stuck || !verb.stops()) {
-                fault = fault.or(other.fault_for_call());
+            if other.signals(Signals::AT_FAULT)
+                && (phase == Phase::Stuck || !verb.stops())
+                && other.claim_fault()
+            {
+                fault = fault.or(Some(other.own_blame()));
             }
         }
         if verb.stops() {
@@ -129,8 +138,8 @@ impl Plan {
                 None if self.shared.in_transit.get() != 0 => Poll::Pending,
                 None => Poll::Ready(Err(self
                     .all()
-                    .find_map(TaskNode::stuck_fault)
-                    .unwrap_or(node.blame(FaultCode::HELD)))),
+                    .find(|node| node.phase() == Phase::Stuck && node.claim_fault())
+                    .map_or(node.blame(FaultCode::HELD), TaskNode::own_blame))),
             };
         }
         match (self.up_outcome(node), fault) {
@@ -229,12 +238,5 @@ impl Plan {
                 },
             }));
         }
-    }
-}
-
-impl TaskNode {
-    fn stuck_fault(&self) -> Option<Blame> {
-        (self.signals(Signals::AT_FAULT) && self.phase() == Phase::Stuck)
-            .then(|| self.fault_for_call())?
     }
 }

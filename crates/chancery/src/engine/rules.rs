@@ -1,54 +1,47 @@
 //! A visit: which transition, if any, a node's phase, intent and report call for.
 
-use core::sync::atomic::{Ordering, fence};
-
 use super::stance::Stance;
-use super::{Engine, Intent, Phase, Wish, World};
+use super::step::Step;
+use super::{Engine, Intent, Phase, Signals, Wish, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
 use crate::link::{Link, Order, Report};
-use crate::plan::{SlotPlan, Traits};
-
-/// Whether the rules should be applied to the node again at once.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[must_use]
-pub(super) enum Flow {
-    Again,
-    Done,
-}
+use crate::plan::Traits;
 
 impl<W: World> Engine<W> {
-    // Out of line, the compiler knows that the node is constant, and reads each field once.
-    #[inline(never)]
-    pub(super) fn visit(&mut self, node: &'static TaskNode) {
-        loop {
-            let stance = self.stance(node);
-            if stance & (Stance::ALOOF | Stance::UNSUPPORTED) == Stance::ALOOF
-                && node.wish() == Wish::Rejoining
-            {
-                node.set_wish(node.wish_when_awake(W::TRAITS));
-                continue;
-            }
-            if self.apply_rule(node, stance) == Flow::Again {
-                continue;
-            }
-            let signals = self.conclude(node, stance);
-            if self.check_deadline(node, stance, signals) == Flow::Done {
-                return self.publish(node, stance, signals);
-            }
+    /// Returns the signals that the node has withdrawn, or `None` if it must be visited again at once.
+    // Inlined this late, it keeps the knowledge that the node is constant.
+    #[inline]
+    pub(super) fn visit(&mut self, node: &'static TaskNode) -> Option<Signals> {
+        let stance = self.stance(node);
+        if stance & (Stance::ALOOF | Stance::UNSUPPORTED) == Stance::ALOOF
+            && node.wish() == Wish::Rejoining
+        {
+            node.set_wish(node.wish_when_awake(W::TRAITS));
+            return None;
         }
+        let step = self.apply_rule(node, stance);
+        self.take(node, step);
+        if step.repeats() {
+            return None;
+        }
+        let signals = self.conclude(node, stance);
+        if self.meets_deadline(node, stance, signals) {
+            return None;
+        }
+        Some(self.publish(node, stance, signals))
     }
 
     #[inline(always)]
-    fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Flow {
+    fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let link = node.handle.link.acquire();
         let (rerun, may_fail) = (stance.has(Stance::RERUN), Self::uses(Traits::MAY_FAIL));
         let mut ending = Phase::Stopping;
         match node.phase() {
             phase @ (Phase::Starting | Phase::Running | Phase::Lingering) => {
-                if let Some(flow) = self.follow_run(node, phase, link, stance) {
-                    return flow;
+                if let Some(step) = self.follow_run(node, phase, link, stance) {
+                    return step;
                 }
             }
             phase @ (Phase::Stopping | Phase::Discarding | Phase::Bowing | Phase::Stuck) => {
@@ -65,20 +58,20 @@ impl<W: World> Engine<W> {
                 return self.evict(node);
             }
             Phase::Waiting if may_fail && stance.has(Stance::UNWANTED) => {
-                return self.enter(node, Phase::Stopped);
+                return Step::enter(Phase::Stopped);
             }
-            _ if stance.has(Stance::ALOOF) => return Flow::Done,
+            _ if stance.has(Stance::ALOOF) => return Step::STAY,
             Phase::Finished | Phase::BowedOut => {
                 let unneeded = Stance::UNNEEDED.when(Self::is(node, Traits::ON_DEMAND));
                 if !stance.has(Stance::RERUN | Stance::BARRED | unneeded) {
-                    return Flow::Done;
+                    return Step::STAY;
                 }
             }
             Phase::Failed if may_fail => {
                 return if rerun {
                     self.forgive(node)
                 } else {
-                    Flow::Done
+                    Step::STAY
                 };
             }
             // No timer may run for a node that cannot start anyway.
@@ -86,16 +79,16 @@ impl<W: World> Engine<W> {
                 // One that a lease or a pool may want again at any moment waits it out, though.
                 let left_out = Stance::UNNEEDED.when(!node.is(Traits::ON_DEMAND | Traits::SPARE));
                 return match stance.has(Stance::RERUN | Stance::BARRED | left_out) {
-                    true => self.enter(node, Phase::Stopped),
-                    false => Flow::Done,
+                    true => Step::enter(Phase::Stopped),
+                    false => Step::STAY,
                 };
             }
             // From here on it is stopped, paused or waiting.
             _ if rerun => {
                 node.unflag(Flags::RERUN);
-                return Flow::Again;
+                return Step::AGAIN;
             }
-            _ if stance.has(Stance::UNWANTED) => return Flow::Done,
+            _ if stance.has(Stance::UNWANTED) => return Step::STAY,
             _ => return self.launch_when_clear(node, link, stance),
         }
         self.stop_when_clear(node, stance, ending)
@@ -109,16 +102,19 @@ impl<W: World> Engine<W> {
         phase: Phase,
         link: Link,
         stance: Stance,
-    ) -> Option<Flow> {
+    ) -> Option<Step> {
         let resuming = Self::uses(Traits::PAUSE) && link.order() == Order::Resume;
         match link.report() {
             Report::Up if phase == Phase::Starting && self.is_ready(node, stance) => {
                 // No call waits for a retry, so one made during it has not waited for those behind.
-                if self.is_retrying(node) && !Self::is(node, Traits::SPARE) {
+                if self.is_retrying(node) {
                     self.release_callers_held_by(node);
                 }
                 self.release_caller(node);
-                let _ = self.enter(node, Phase::Running);
+                return Some(match stance.has(Stance::UNWANTED) {
+                    true => Step::enter(Phase::Running),
+                    false => Step::settle(Phase::Running),
+                });
             }
             Report::Idle | Report::Begun | Report::Up => {}
             Report::Acked | Report::Parked if resuming => {}
@@ -126,7 +122,7 @@ impl<W: World> Engine<W> {
             _ if resuming => return Some(self.ask_to_stop(node, Phase::Stopping)),
             Report::Starved if Self::uses(Traits::GATED) => {
                 node.take_note(Intent::HAS_RUN);
-                return Some(self.enter(node, Phase::Stopped));
+                return Some(Step::enter(Phase::Stopped));
             }
             Report::Failed if Self::uses(Traits::MAY_FAIL) => {
                 return Some(self.fail(node, FaultCode::ERROR));
@@ -134,13 +130,13 @@ impl<W: World> Engine<W> {
             report => return Some(self.end_unasked(node, report)),
         }
         if stance.has(Stance::ALOOF) {
-            Some(Flow::Done)
+            Some(Step::STAY)
         } else if resuming
             && stance.has(Stance::UNWANTED)
             && node.replace_order(Order::Resume, Order::Stop)
         {
             // It is still paused, so it need not wait for anything above it, and must not resume meanwhile.
-            Some(self.order(node, Order::Stop, Phase::Stopping))
+            Some(Step::order(Order::Stop, Phase::Stopping))
         } else if stance.has(Stance::UNSTEADY) {
             None
         } else if Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER))
@@ -148,9 +144,9 @@ impl<W: World> Engine<W> {
         {
             self.linger(node, stance)
         } else if Self::uses(Traits::TWO_PHASE) && phase == Phase::Lingering {
-            Some(self.enter(node, Phase::Running))
+            Some(Step::enter(Phase::Running))
         } else {
-            Some(Flow::Done)
+            Some(Step::STAY)
         }
     }
 
@@ -166,14 +162,12 @@ impl<W: World> Engine<W> {
     /// The fault of a provider that has not filled all its slots.
     #[inline(always)]
     pub(super) fn unprovided(&self, node: &TaskNode) -> Option<FaultCode> {
-        let provider = Self::is(node, Traits::OWNS_SLOTS);
-        provider
-            .then(|| SlotPlan::first_empty(node.wiring().provides).map(FaultCode::unprovided))?
+        node.unprovided(W::TRAITS).map(FaultCode::unprovided)
     }
 
     /// The worker has returned or acknowledged without being asked to stop.
     #[inline(always)]
-    fn end_unasked(&mut self, node: &'static TaskNode, report: Report) -> Flow {
+    fn end_unasked(&mut self, node: &'static TaskNode, report: Report) -> Step {
         let gone = Self::is(node, Traits::TETHERED.union(Traits::PAUSE));
         let phase = match report {
             Report::Finished => Phase::Finished,
@@ -186,42 +180,5 @@ impl<W: World> Engine<W> {
             Some(fault) if node.phase() == Phase::Starting => self.fail(node, fault),
             _ => self.finish(node, phase),
         }
-    }
-
-    /// Changes a node's phase, and tells whoever is interested.
-    #[inline(always)]
-    pub(super) fn enter(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
-        self.change_phase(node, phase, true);
-        Flow::Again
-    }
-
-    #[inline(never)]
-    pub(super) fn change_phase(&mut self, node: &'static TaskNode, phase: Phase, report: bool) {
-        let handle = node.handle;
-        let from = node.phase();
-        handle.phase.set(phase);
-        self.clear_deadline(node);
-        if phase.is_down() {
-            handle.cycle.set(handle.cycle.get().wrapping_add(1));
-        }
-        self.keep_records(node, from, phase);
-        // A watcher sets its flag and then reads the phase, so one of the two sees the other.
-        fence(Ordering::SeqCst);
-        if node.flagged(Flags::WATCHED | Flags::BUSY) {
-            node.unflag_and_tell_watchers(Flags::BUSY.when(phase < Phase::Waiting));
-        }
-        if report {
-            self.world.moved(node, from);
-        }
-    }
-
-    /// Enters a phase that the task will end, and looks again in the next pass. Only then does the
-    /// wait get a deadline, so a prompt task never costs a timer.
-    #[inline(always)]
-    pub(super) fn enter_and_await(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
-        let _ = self.enter(node, phase);
-        // Queued before the task is, the reconciler is polled after it, in the same pass.
-        self.shared.notify(node);
-        Flow::Done
     }
 }

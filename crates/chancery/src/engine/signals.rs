@@ -3,9 +3,16 @@
 use super::stance::Stance;
 use super::{Engine, Phase, Signals, Wish, World};
 use crate::TaskNode;
+use crate::handle::Flags;
 use crate::plan::Traits;
 
 impl<W: World> Engine<W> {
+    /// With two phases, every visit that concludes comes before any action anyway.
+    const TRANSPARENT: Signals = match Traits::TWO_PHASE.any_in(W::TRAITS) {
+        true => Signals::empty(),
+        false => Signals::TRANSPARENT,
+    };
+
     /// The signals of a node that has no reason not to run, by phase. Here `TIMED` says only that
     /// the phase may have a deadline.
     const BY_PHASE: [Signals; 16] = {
@@ -18,7 +25,7 @@ impl<W: World> Engine<W> {
         let (up, holds, timed) = (Signals::UP, Signals::HOLDS, Signals::TIMED);
         let (transit, none) = (Signals::TRANSIT, Signals::empty());
         let two_phase = Traits::TWO_PHASE.any_in(W::TRAITS);
-        let opaque = if two_phase { none } else { Signals::OPAQUE };
+        let transparent = Self::TRANSPARENT;
         let watched = if two_phase || Traits::WATCHDOG.any_in(W::TRAITS) {
             timed
         } else {
@@ -30,20 +37,20 @@ impl<W: World> Engine<W> {
             none
         };
 
-        let mut table = [opaque; 16];
-        table[Phase::Backoff as usize] = of(&[opaque, timed]);
-        table[Phase::Finished as usize] = up;
-        table[Phase::BowedOut as usize] = up;
-        table[Phase::Waiting as usize] = of(&[opaque, transit, timed]);
-        table[Phase::Starting as usize] = of(&[opaque, holds, transit, start_timed]);
-        table[Phase::Running as usize] = of(&[opaque, holds, up, watched]);
-        table[Phase::Lingering as usize] = of(&[opaque, holds, up, timed]);
-        table[Phase::Bowing as usize] = of(&[opaque, holds, up, transit, timed]);
-        table[Phase::Failing as usize] = of(&[opaque, holds]);
-        table[Phase::Discarding as usize] = of(&[opaque, holds, transit, timed]);
-        table[Phase::Stopping as usize] = of(&[opaque, holds, transit, timed]);
-        table[Phase::Stuck as usize] = of(&[opaque, holds, Signals::AT_FAULT]);
-        table[Phase::Failed as usize] = of(&[opaque, Signals::AT_FAULT]);
+        let mut table = [none; 16];
+        table[Phase::Backoff as usize] = timed;
+        table[Phase::Finished as usize] = of(&[transparent, up]);
+        table[Phase::BowedOut as usize] = of(&[transparent, up]);
+        table[Phase::Waiting as usize] = of(&[transit, timed]);
+        table[Phase::Starting as usize] = of(&[holds, transit, start_timed]);
+        table[Phase::Running as usize] = of(&[holds, up, watched]);
+        table[Phase::Lingering as usize] = of(&[holds, up, timed]);
+        table[Phase::Bowing as usize] = of(&[holds, up, transit, timed]);
+        table[Phase::Failing as usize] = holds;
+        table[Phase::Discarding as usize] = of(&[holds, transit, timed]);
+        table[Phase::Stopping as usize] = of(&[holds, transit, timed]);
+        table[Phase::Stuck as usize] = of(&[holds, Signals::AT_FAULT]);
+        table[Phase::Failed as usize] = Signals::AT_FAULT;
         table
     };
 
@@ -52,10 +59,10 @@ impl<W: World> Engine<W> {
         let mut signals = Self::BY_PHASE[node.handle.phase.index()];
         let mut against = Stance::UNSTEADY | Stance::NOT_READY;
         if stance.has(Stance::ALOOF) {
-            (signals, against) = (Signals::UP, Stance::UNSUPPORTED);
+            (signals, against) = (Signals::UP | Self::TRANSPARENT, Stance::UNSUPPORTED);
         } else if Self::is(node, Traits::SPARE) {
             // Dependents wait for its pool, not for it.
-            signals = signals.difference(Signals::OPAQUE) | Signals::UP;
+            signals |= Signals::UP | Self::TRANSPARENT;
             against = Stance::BARRED | Stance::UNSUPPORTED;
         }
         if Self::restarts() && node.phase() <= Phase::Starting && self.is_retrying(node) {
@@ -71,7 +78,7 @@ impl<W: World> Engine<W> {
         node: &'static TaskNode,
         stance: Stance,
         mut signals: Signals,
-    ) {
+    ) -> Signals {
         let old = node.handle.signals.get();
         if Self::uses(Traits::TWO_PHASE) {
             signals = self.publish_outlook(node, stance, signals, old);
@@ -99,46 +106,49 @@ impl<W: World> Engine<W> {
         let changed = (old ^ signals).difference(Signals::TIMED | Signals::LISTED);
         node.handle.signals.set(old ^ changed);
         if Self::is(node, Traits::MEMBER) {
-            self.world
-                .member_changed(changed.contains(Signals::UP) || node.phase().is_faulty());
+            let unbidden = changed.contains(Signals::UP) || node.phase().is_faulty();
+            // One in the inbox is about to be visited again, so its task need not wait for this.
+            if unbidden || !node.flagged(Flags::QUEUED) {
+                self.world.member_changed(unbidden);
+            }
         }
-        // 1 for a signal that has come on, otherwise -1.
-        let step = |signal: Signals| if signals.contains(signal) { 1 } else { -1 };
-        if changed.contains(Signals::TRANSIT) {
-            self.shared.in_transit.add(step(Signals::TRANSIT));
-            self.arrived |= old & Signals::TRANSIT;
-        }
+        let in_transit = |signals: Signals| i32::from(signals.contains(Signals::TRANSIT));
+        self.shared
+            .in_transit
+            .add(in_transit(signals) - in_transit(old));
         if changed.contains(Signals::UP) {
-            self.tell_dependents(node, step(Signals::UP) as u8);
+            self.tell_dependents(node, signals.contains(Signals::UP));
         }
         if changed.contains(Signals::HOLDS) {
-            self.tell_dependencies(node, step(Signals::HOLDS) as u8);
+            self.tell_dependencies(node, signals.contains(Signals::HOLDS));
         }
+        old & changed
     }
 
     #[inline(always)]
-    fn tell_dependents(&self, node: &TaskNode, step: u8) {
+    fn tell_dependents(&self, node: &TaskNode, up: bool) {
         for dependent in self.plan.some(node.spec.dependents()) {
-            let count = &dependent.handle.dependencies_up;
-            let before = count.get();
-            let after = before.wrapping_add(step);
-            count.set(after);
+            let handle = dependent.handle;
+            // Counting this node either way.
+            let count = handle.dependencies_up.get().wrapping_add(up.into());
+            handle.dependencies_up.set(count.wrapping_sub((!up).into()));
             // Losing a dependency is nothing to a node that is down already.
-            let resting = || dependent.handle.signals.get() == Signals::OPAQUE;
-            let all = dependent.spec.dependency_count;
-            if after == all || before == all && !resting() {
+            let resting = || !Self::uses(Traits::TWO_PHASE) && handle.signals.get().is_empty();
+            if count == dependent.spec.dependency_count && (up || !resting()) {
                 self.shared.list(dependent);
             }
         }
     }
 
     #[inline(always)]
-    fn tell_dependencies(&self, node: &TaskNode, step: u8) {
+    fn tell_dependencies(&self, node: &TaskNode, holds: bool) {
+        let change = if holds { 1 } else { -1 };
         for dependency in self.plan.some(node.spec.dependencies()) {
-            let holders = dependency.handle.holders.get().wrapping_add(step);
-            dependency.handle.holders.set(holders);
+            let handle = dependency.handle;
+            let holders = handle.holders.get().wrapping_add_signed(change);
+            handle.holders.set(holders);
             // A node that already holds its own dependencies has nothing to pass on.
-            if holders == 0 || !dependency.signals(Signals::HOLDS) {
+            if holders == 0 || !handle.signals.get().contains(Signals::HOLDS) {
                 self.shared.list(dependency);
             }
         }

@@ -3,7 +3,7 @@
 use crate::TaskNode;
 use crate::cell::{packed_enum, packed_flags};
 use crate::handle::Flags;
-use crate::plan::Traits;
+use crate::plan::{SlotPlan, Traits};
 
 packed_enum! {
     /// What a node is doing. The order matters to the range tests below.
@@ -157,8 +157,8 @@ packed_flags! {
         const TRANSIT = 1 << 2;
         /// Its deadline is set.
         const TIMED = 1 << 3;
-        /// It passes no signal straight through, so a visit to it can wait behind actions.
-        const OPAQUE = 1 << 4;
+        /// It passes signals straight through, so it is visited before any action.
+        const TRANSPARENT = 1 << 4;
         /// Only a lease or its pool moves it, so a bring-up neither waits nor answers for it.
         const EXCUSED = 1 << 5;
         /// On a list of nodes to visit.
@@ -258,6 +258,22 @@ impl TaskNode {
         phase.is_finished()
             || phase == Phase::Bowing
             || phase.is_running() && !self.flagged(Flags::NOT_READY)
+    }
+
+    /// Whether its worker has yet to say that it is ready, or to fill a slot.
+    #[inline(always)]
+    pub(crate) fn owes_readiness(&self, graph: u32) -> bool {
+        self.is_in(graph, Traits::REPORTS_READY) && self.flagged(Flags::NOT_READY)
+            || self.unprovided(graph).is_some()
+    }
+
+    /// The position of the first slot that it provides and has not filled.
+    #[inline(always)]
+    pub(crate) fn unprovided(&self, graph: u32) -> Option<usize> {
+        let wiring = Traits::OWNS_SLOTS
+            .any_in(graph)
+            .then_some(self.spec.clauses.wiring)??;
+        SlotPlan::first_empty(wiring.provides)
     }
 
     /// The wish of a node that a bring-up reaches, when nothing has singled it out.

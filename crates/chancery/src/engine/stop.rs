@@ -1,7 +1,7 @@
 //! Ending a run.
 
-use super::rules::Flow;
 use super::stance::Stance;
+use super::step::Step;
 use super::{Engine, Intent, Phase, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
@@ -17,9 +17,9 @@ impl<W: World> Engine<W> {
         node: &'static TaskNode,
         stance: Stance,
         phase: Phase,
-    ) -> Flow {
+    ) -> Step {
         if !self.is_clear_to_stop(node, stance) {
-            return Flow::Done;
+            return Step::STAY;
         }
         // A provider that only pauses keeps its run, and so its slots.
         let pauses = Self::is(node, Traits::PAUSE)
@@ -27,7 +27,7 @@ impl<W: World> Engine<W> {
             && !node.phase().is_finished()
             && !self.is_slow_to_start(node);
         if !pauses && self.evict_paused_consumers(node) {
-            return Flow::Done;
+            return Step::STAY;
         }
         self.ask_to_stop(node, phase)
     }
@@ -42,7 +42,7 @@ impl<W: World> Engine<W> {
     }
 
     #[inline(always)]
-    pub(super) fn ask_to_stop(&mut self, node: &'static TaskNode, phase: Phase) -> Flow {
+    pub(super) fn ask_to_stop(&mut self, node: &'static TaskNode, phase: Phase) -> Step {
         let order = if Self::is(node, Traits::TETHERED) {
             Order::Stop
         } else if Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding
@@ -58,15 +58,13 @@ impl<W: World> Engine<W> {
         if Self::is(node, Traits::TETHERED) && node.phase() == Phase::BowedOut {
             node.advance(Report::Acked, Report::Idle);
         }
-        self.order(node, order, phase)
+        Step::order(order, phase)
     }
 
     /// Whether a starting node is past its first poll, or will be, and still not up.
     #[inline(always)]
     fn is_slow_to_start(&self, node: &TaskNode) -> bool {
-        node.phase() == Phase::Starting
-            && (Self::is(node, Traits::REPORTS_READY) && node.flagged(Flags::NOT_READY)
-                || self.unprovided(node).is_some())
+        node.owes_readiness(W::TRAITS) && node.phase() == Phase::Starting
     }
 
     #[inline(always)]
@@ -78,28 +76,6 @@ impl<W: World> Engine<W> {
         }
     }
 
-    /// Gives the task an order, and the node the phase in which it waits for the answer.
-    #[inline(never)]
-    pub(super) fn order(&mut self, node: &'static TaskNode, order: Order, phase: Phase) -> Flow {
-        critical_section::with(|_| {
-            let link = node.handle.link.get();
-            node.handle.link.publish(match (link.order(), order) {
-                (_, Order::Begin) => Link::new(order, Report::Idle),
-                // An order to run that has not been taken is withdrawn, and the node is down.
-                (Order::Begin, _) => link.with_order(Order::Drop),
-                (Order::Resume, Order::Abort) if Self::uses(Traits::PAUSE) => {
-                    link.with_order(Order::Stop)
-                }
-                _ => link.with_order(order),
-            });
-        });
-        let flow = self.enter_and_await(node, phase);
-        if !self.world.wake(node) && order == Order::Begin {
-            self.spawn_shell(node);
-        }
-        flow
-    }
-
     /// The rules for a node whose run is ending.
     #[inline(always)]
     pub(super) fn follow_stop(
@@ -108,13 +84,13 @@ impl<W: World> Engine<W> {
         phase: Phase,
         link: Link,
         stance: Stance,
-    ) -> Flow {
+    ) -> Step {
         let failed = Self::uses(Traits::MAY_FAIL) && link.report() == Report::Failed;
         let tethered = Self::is(node, Traits::TETHERED);
         let paused = Self::is(node, Traits::PAUSE) && link.is_acked() && link.order() < Order::Drop;
         let gone = !link.is_alive() || tethered && link.is_acked();
         if !(gone || paused) || Self::uses(Traits::OWNS_SLOTS) && link.order() == Order::Release {
-            return Flow::Done;
+            return Step::STAY;
         }
         let provider = Self::is(node, Traits::OWNS_SLOTS) && !Self::is(node, Traits::PAUSE);
         if phase == Phase::Bowing || provider && node.take_note(Intent::BOWING) {
@@ -124,12 +100,12 @@ impl<W: World> Engine<W> {
             };
         }
         if paused && phase != Phase::Discarding {
-            return self.enter(node, Phase::Paused);
+            return Step::enter(Phase::Paused);
         }
         if Self::is(node, Traits::OWNS_SLOTS) && link.order() != Order::Drop {
             self.evict_paused_consumers(node);
             if !tethered {
-                return self.order(node, Order::Release, phase);
+                return Step::order(Order::Release, phase);
             }
             node.wiring().release_slots();
         }
@@ -140,12 +116,9 @@ impl<W: World> Engine<W> {
         if failed {
             self.record(node, FaultCode::ERROR);
         }
-        let flow = self.enter(node, Phase::Stopped);
-        // Mostly there is nothing more to do for a node that was stopped because it is barred.
-        if stance & (Stance::BARRED | Stance::RERUN) == Stance::BARRED {
-            Flow::Done
-        } else {
-            flow
+        match stance & (Stance::BARRED | Stance::RERUN) {
+            Stance::BARRED => Step::settle(Phase::Stopped),
+            _ => Step::enter(Phase::Stopped),
         }
     }
 
@@ -202,36 +175,39 @@ impl<W: World> Engine<W> {
     }
 
     /// Drops a paused node whose provider is stopping, after its own paused consumers.
-    pub(super) fn evict(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn evict(&mut self, node: &'static TaskNode) -> Step {
         if self.evict_paused_consumers(node) {
-            return Flow::Done;
+            return Step::STAY;
         }
-        self.order(node, Self::drop_order(node), Phase::Stopping)
+        Step::order(Self::drop_order(node), Phase::Stopping)
     }
 
     /// A stop has reached its `ack_timeout`.
     #[inline(always)]
-    pub(super) fn overrun(&mut self, node: &'static TaskNode) -> Flow {
+    pub(super) fn overrun(&mut self, node: &'static TaskNode) -> Step {
         let link = node.handle.link.get();
         let phase = node.phase();
         let droppable = (Self::is(node, Traits::KILL) || link.is_acked())
             && !Self::is(node, Traits::TETHERED)
             && link.order() < Order::Drop;
-        let flow = if droppable && phase == Phase::Bowing {
+        let step = if droppable && phase == Phase::Bowing {
             // Like any finished node, it keeps its slots.
-            self.order(node, Order::Drop, phase)
+            Step::order(Order::Drop, Phase::Bowing)
         } else if droppable {
             self.evict_paused_consumers(node);
-            self.order(node, Self::drop_order(node), phase)
+            let discards = Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding;
+            let phase = if discards { phase } else { Phase::Stopping };
+            Step::order(Self::drop_order(node), phase)
         } else {
             // Its order to drop would otherwise be read as a sign that its slots were emptied.
             let bowing = Self::is(node, Traits::OWNS_SLOTS) && phase == Phase::Bowing;
             node.note(Intent::UNCLAIMED | Intent::BOWING.when(bowing));
             self.shared.note(GraphNotes::OVERRUN);
-            self.enter(node, Phase::Stuck)
+            Step::enter(Phase::Stuck)
         };
+        self.take(node, step);
         self.record(node, FaultCode::ACK_TIMEOUT);
-        flow
+        Step::AGAIN
     }
 
     /// A stop that has overrun is fatal once no call is left that could return it.

@@ -30,21 +30,16 @@ impl Plan {
     /// `caller` is the address of the task that asks, which a teardown spares.
     #[inline(never)]
     pub fn sweep<const TRAITS: u32>(&self, sweep: Sweep, caller: u32) {
-        let after_profile = Traits::TWO_PHASE.any_in(TRAITS) && self.shared.goal.get().is_profile();
-        self.shared.goal.set(sweep.goal());
+        let shared = self.shared;
+        let after_profile = Traits::TWO_PHASE.any_in(TRAITS) && shared.goal.get().is_profile();
+        shared.goal.set(sweep.goal());
         if sweep == Sweep::Teardown {
-            self.shared
-                .take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
+            shared.take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
         }
         // Listed last first, the nodes are visited in dependency order, and so only once.
         for node in self.all().rev() {
-            let can_wait = match sweep {
-                Sweep::Teardown => node.put_to_sleep(TRAITS, caller),
-                _ => node.bring_up(TRAITS, sweep, after_profile),
-            };
-            // Such a node is visited anyway when its turn comes.
-            if !(can_wait && node.signals(Signals::OPAQUE)) {
-                self.shared.list(node);
+            if node.sweep::<TRAITS>(sweep, caller, after_profile) {
+                shared.list(node);
             }
         }
     }
@@ -54,78 +49,96 @@ impl Plan {
         self.shared.goal.set(goal);
         self.shared.note(GraphNotes::PROFILED);
         for node in self.all().rev() {
+            let present = node.wish();
             let wish = match ids {
                 [rest @ .., last] if *last == node.id => {
                     ids = rest;
-                    let member = node.is(Traits::MEMBER);
-                    if member {
-                        node.wish_when_awake(Traits::ANY).max(node.wish())
-                    } else {
-                        Wish::On
+                    match node.is(Traits::MEMBER) {
+                        true => node.wish_when_awake(Traits::ANY).max(present),
+                        false => Wish::On,
                     }
                 }
                 _ => Wish::Idle,
             };
             node.note(Intent::ASKED);
-            node.wake_to(Traits::ANY, wish);
+            node.set_wish(present.woken_to(wish));
+            node.retry_if_failed();
             self.shared.list(node);
         }
     }
 }
 
 impl TaskNode {
-    /// Returns whether the node has nothing to do until its dependents are down.
-    #[inline(always)]
-    fn put_to_sleep(&self, graph: u32, caller: u32) -> bool {
-        let spared = self.runs_in(graph, caller);
-        self.set_wish(match self.wish() {
-            _ if spared => Wish::Spared,
-            kept @ (Wish::AtWake | Wish::Spared) => kept,
-            _ => Wish::Asleep,
-        });
-        !spared && self.phase() == Phase::Running && self.handle.holders.get() != 0
+    /// Returns whether it needs a visit now. One that waits for a neighbour gets it in its turn.
+    #[inline]
+    fn sweep<const TRAITS: u32>(&self, sweep: Sweep, caller: u32, after_profile: bool) -> bool {
+        let handle = self.handle;
+        let mut intent = handle.intent.get();
+        let present = intent.wish();
+        let (wish, can_wait) = match sweep {
+            Sweep::Teardown if self.runs_in(TRAITS, caller) => (Wish::Spared, false),
+            Sweep::Teardown => (
+                present.put_to_sleep(),
+                self.phase() == Phase::Running && handle.holders.get() != 0,
+            ),
+            _ => {
+                // Nobody waits for `resume_pausable`, but the other half's call answers for both.
+                let asks = Traits::MAY_FAIL.any_in(TRAITS) && sweep != Sweep::ResumePausable;
+                intent |= Intent::ASKED.when(asks);
+                (
+                    self.bring_up(TRAITS, sweep, present, after_profile),
+                    self.phase() == Phase::Stopped
+                        && handle.dependencies_up.get() != self.spec.dependency_count,
+                )
+            }
+        };
+        handle.intent.set(intent.with_wish(wish));
+        !can_wait || Traits::TWO_PHASE.any_in(TRAITS) || self.signals(Signals::TRANSPARENT)
     }
 
-    /// Returns whether the node has nothing to do until its dependencies are up.
     #[inline(always)]
-    fn bring_up(&self, graph: u32, sweep: Sweep, after_profile: bool) -> bool {
-        // Nobody waits for `resume_pausable`, but the other half's call answers for both.
-        if Traits::MAY_FAIL.any_in(graph) && sweep != Sweep::ResumePausable {
-            self.note(Intent::ASKED);
-        }
+    fn bring_up(&self, graph: u32, sweep: Sweep, present: Wish, after_profile: bool) -> Wish {
         let other_half = match self.is_in(graph, Traits::PAUSE) {
             true => Sweep::RespawnTerminate,
             false => Sweep::ResumePausable,
         };
-        if sweep != other_half || self.is_in(graph, Traits::ON_DEMAND) {
-            // An activation outlasts a bring-up, but a profile's choice does not.
-            let kept = if after_profile && !self.is(Traits::MEMBER) {
-                Wish::Asleep
-            } else {
-                self.wish()
-            };
-            self.wake_to(
-                graph,
-                match self.wish_when_awake(graph) {
-                    Wish::On => Wish::On,
-                    wish => wish.max(kept),
-                },
-            );
+        if sweep == other_half && !self.is_in(graph, Traits::ON_DEMAND) {
+            return present;
         }
-        self.phase() == Phase::Stopped
-            && self.handle.dependencies_up.get() != self.spec.dependency_count
+        if Traits::MAY_FAIL.any_in(graph) {
+            self.retry_if_failed();
+        }
+        present.woken_to(match self.wish_when_awake(graph) {
+            Wish::On => Wish::On,
+            // An activation outlasts a bring-up, but a profile's choice does not.
+            wish if after_profile && !self.is(Traits::MEMBER) => wish,
+            wish => wish.max(present),
+        })
     }
 
-    /// Records a bring-up's wish, and has a failed node tried again.
     #[inline(always)]
-    fn wake_to(&self, graph: u32, wish: Wish) {
-        self.set_wish(match self.wish() {
-            spared if spared.is_spared() => Wish::Rejoining,
-            Wish::AtWake => Wish::On,
-            _ => wish,
-        });
-        if Traits::MAY_FAIL.any_in(graph) && self.phase() == Phase::Failed {
+    pub(super) fn retry_if_failed(&self) {
+        if self.phase() == Phase::Failed {
             self.flag(Flags::RERUN);
+        }
+    }
+}
+
+impl Wish {
+    #[inline(always)]
+    fn put_to_sleep(self) -> Self {
+        match self {
+            Self::AtWake | Self::Spared => self,
+            _ => Self::Asleep,
+        }
+    }
+
+    #[inline(always)]
+    fn woken_to(self, wish: Self) -> Self {
+        match self {
+            _ if self.is_spared() => Self::Rejoining,
+            Self::AtWake => Self::On,
+            _ => wish,
         }
     }
 }

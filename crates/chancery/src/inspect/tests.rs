@@ -13,7 +13,7 @@ use crate::link::Link;
 use crate::plan::Traits;
 
 /// The checksum of [`meanings`] in each format so far. Never change one that has been released.
-const CHECKSUMS: [u32; FORMAT as usize] = [0x5fae_f4de];
+const CHECKSUMS: [u32; FORMAT as usize] = [0xc593_714d];
 
 fn every_byte<T: Packed, Meaning: Debug>(meaning: impl Fn(T) -> Meaning) -> String {
     let all: Vec<Meaning> = (0..=u8::MAX).map(T::unpack).map(meaning).collect();

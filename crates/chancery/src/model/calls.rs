@@ -5,7 +5,7 @@ use core::task::Poll;
 use embassy_time::Instant;
 
 use super::world::Scene;
-use crate::engine::{Intent, NodeSet, Outcome, Sweep, Verb, Wish};
+use crate::engine::{NodeSet, Outcome, Sweep, Verb, Wish};
 use crate::fault::FaultCode;
 use crate::plan::{GraphNotes, Traits};
 use crate::{ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy};
@@ -92,14 +92,14 @@ impl Scene<'_> {
             (Call::Grow, _) => return self.scale(ScaleAction::Grow),
             (Call::Shrink, _) => return self.scale(ScaleAction::Shrink),
             (Call::Restart(id), _) if plan.bar(plan.node(id)).is_some() => return,
-            (_, Some((verb, id))) => plan.request(verb, id, &mut affected),
+            (_, Some((verb, id))) => plan.request_and_follow(verb, plan.node(id), &mut affected),
             (_, None) => (plan.sweep)(plan, call.sweep(), 0),
         }
         self.rig.graph.ids().for_each(|id| self.account(call, id));
         let affected = affected.iter().map(|id| 1 << id).sum();
         let free = self.outside.calls.iter_mut().find(|it| it.is_none());
         *free.expect("the bound on calls leaves room") = Some(Pending { call, affected });
-        plan.shared.calls.add(1);
+        plan.shared.count_calls(1);
         self.let_calls_look();
     }
 
@@ -184,9 +184,7 @@ impl Scene<'_> {
             PoolAction::Stop(member) => (member, Wish::Standby),
             PoolAction::None => return,
         };
-        member.set_wish(wish);
-        member.note(Intent::ASKED);
-        plan.shared.list(member);
+        plan.scale(member, wish);
         let wanted = &mut self.outside.wanted[usize::from(member.id)];
         if wanted.want == Want::Up {
             wanted.want = Want::IfNeeded;
@@ -224,7 +222,7 @@ impl Scene<'_> {
         let shared = self.rig.plan.shared;
         self.outside.calls[position] = None;
         self.outside.calls[position..].rotate_left(1);
-        shared.calls.add(-1);
+        shared.count_calls(-1);
         self.outside.nudged |= shared.notes.get().contains(GraphNotes::OVERRUN);
     }
 }

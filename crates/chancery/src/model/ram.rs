@@ -99,7 +99,7 @@ impl Ram {
         let stacks = [&shared.urgent, &shared.ordinary, &shared.inbox];
         for (stack, top) in stacks.into_iter().zip(self.tops) {
             match top {
-                Some(id) => stack.push(id, &Byte::new()),
+                Some(id) => _ = stack.push(id, &Byte::new()),
                 None => stack.clear(),
             }
         }

@@ -1,4 +1,4 @@
-//! The tasks' side of the link. A poll ends in the shell's own [`close`](crate::shell::close).
+//! The tasks' side of the link. A poll begins and ends in the shell's own code.
 
 use super::promises::Promise;
 use super::world::Scene;
@@ -70,33 +70,31 @@ impl Scene<'_> {
     pub(super) fn poll(&mut self, node: &TaskNode) {
         self.task(node.id).woken = false;
         let task = *self.task(node.id);
+        let turn = (self.rig.build.take_order)(node, None);
         match node.handle.link.get().order() {
-            Order::Begin => self.begin(node),
-            Order::Drop | Order::Release => {
-                let end = (task.run != Run::None).then_some(Report::Idle);
-                self.close(node, Turn::Drop, end);
-            }
-            Order::Abort if task.run != Run::Up || task.hung => {
-                self.close(node, Turn::LastChance, None);
+            _ if turn == Turn::Begin => self.begin(node),
+            _ if turn == Turn::Drop => self.close(node, turn),
+            _ if turn == Turn::LastChance && (task.run != Run::Up || task.hung) => {
+                self.close(node, turn);
                 self.task(node.id).woken = true;
             }
             _ if task.hung => {}
-            _ if task.run == Run::Bowing => self.close(node, Turn::Poll, Some(Report::Finished)),
+            _ if task.run == Run::Bowing => self.close(node, Turn::Finished),
             Order::Resume if task.run == Run::Parked => {
                 self.check_dependencies_up(node);
                 self.check_handle(node);
-                node.report(|_| Some(Link::new(Order::Run, Report::Begun)));
+                node.report(|_| Link::new(Order::Run, Report::Begun));
                 self.task(node.id).begin(Run::Up);
                 // It may have paused before it was ready.
                 if node.is(Traits::REPORTS_READY) {
                     node.set_ready();
                 }
-                self.close(node, Turn::Poll, None);
+                self.close(node, Turn::Poll);
             }
             _ if task.run == Run::Up && node.shutdown_requested() => {
                 match node.is(Traits::PAUSE | Traits::TETHERED) {
                     true => self.acknowledge(node),
-                    false => self.close(node, Turn::Poll, Some(Report::Finished)),
+                    false => self.close(node, Turn::Finished),
                 }
             }
             _ => {}
@@ -105,18 +103,17 @@ impl Scene<'_> {
 
     fn begin(&mut self, node: &TaskNode) {
         self.check_dependencies_up(node);
-        node.handle.link.set(Link::new(Order::Run, Report::Begun));
         if node.is(Traits::GATED) {
             let slot = self.rig.slot.state;
             if !slot.is_filled() {
-                return self.close(node, Turn::Poll, Some(Report::Starved));
+                return self.close(node, Turn::Starved);
             }
             slot.set_filled(!self.rig.graph.consumed);
         }
         let slow = node.is(Traits::REPORTS_READY | Traits::OWNS_SLOTS);
         self.task(node.id)
             .begin(if slow { Run::Preparing } else { Run::Up });
-        self.close(node, Turn::Poll, None);
+        self.close(node, Turn::Poll);
     }
 
     pub(super) fn become_ready(&mut self, node: &TaskNode) {
@@ -153,9 +150,9 @@ impl Scene<'_> {
                 // A run has one fault, and this one may have timed out already.
                 let first = !matches!(node.phase(), Phase::Failing | Phase::Discarding);
                 self.task(node.id).unrecorded = first;
-                self.close(node, Turn::Poll, Some(Report::Failed));
+                self.close(node, Turn::Failed);
             }
-            Whim::Finish => self.close(node, Turn::Poll, Some(Report::Finished)),
+            Whim::Finish => self.close(node, Turn::Finished),
             Whim::Acknowledge => self.acknowledge(node),
             Whim::Hang => self.task(node.id).hung = true,
         }
@@ -174,13 +171,13 @@ impl Scene<'_> {
         }
     }
 
-    fn close(&mut self, node: &TaskNode, turn: Turn, end: Option<Report>) {
-        if end.is_some() {
+    fn close(&mut self, node: &TaskNode, turn: Turn) {
+        if turn.end().is_some() {
             self.task(node.id).end();
         }
         let released = turn == Turn::Drop && node.handle.link.get().order() == Order::Release;
-        (self.rig.build.close)(node, turn, end);
-        if node.is(Traits::OWNS_SLOTS) && (released || end == Some(Report::Failed)) {
+        (self.rig.build.close)(node, turn);
+        if node.is(Traits::OWNS_SLOTS) && (released || turn == Turn::Failed) {
             let emptied = !self.rig.slot.state.is_filled();
             self.require(
                 emptied,

@@ -1,5 +1,7 @@
 //! What surrounds the engine, and one step of the two together.
 
+use embassy_executor::raw::TaskRef;
+
 use super::blueprint::MAX_NODES;
 use super::calls::{Pending, Wanted};
 use super::promises::Breach;
@@ -7,9 +9,8 @@ use super::rig::Rig;
 use super::tasks::{Run, Task};
 use crate::TaskNode;
 use crate::engine::{Engine, Phase, Sweep, World};
-use crate::link::Report;
 use crate::plan::{Clock, Plan, Traits};
-use crate::shell::{Turn, close};
+use crate::shell::{Turn, close, take_order};
 
 /// The runtime's generic parts, built for one set of traits.
 #[derive(Clone, Copy)]
@@ -18,7 +19,8 @@ pub(super) struct Build {
     /// Returns the next deadline.
     run: fn(&mut Scene<'_>) -> Option<u64>,
     pub(super) sweep: fn(&Plan, Sweep, u32),
-    pub(super) close: fn(&TaskNode, Turn, Option<Report>),
+    pub(super) take_order: fn(&TaskNode, Option<TaskRef>) -> Turn,
+    pub(super) close: fn(&TaskNode, Turn),
 }
 
 impl Build {
@@ -27,6 +29,7 @@ impl Build {
             traits: TRAITS,
             run: |scene| Engine::run(scene.rig.plan, Port::<TRAITS>(scene)).deadline,
             sweep: Plan::sweep::<TRAITS>,
+            take_order: take_order::<TRAITS>,
             close: close::<TRAITS>,
         }
     }
@@ -113,7 +116,7 @@ impl<const TRAITS: u32> World for Port<'_, '_, TRAITS> {
         true
     }
 
-    fn wake(&mut self, node: &'static TaskNode) -> bool {
+    fn wake(&mut self, node: &'static TaskNode, _shell: Option<TaskRef>) -> bool {
         self.0.check_order(node);
         self.0.task(node.id).woken = true;
         true

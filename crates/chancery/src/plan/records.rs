@@ -94,6 +94,11 @@ impl Heartbeat {
         }
     }
 
+    /// When the next beat must have come.
+    pub(crate) fn due(&self, clauses: &super::Clauses) -> u32 {
+        self.last_beat.get().wrapping_add(clauses.watchdog)
+    }
+
     pub(crate) fn stamp(&self, now: u32) {
         // In this order, whoever looks in between still sees the beat.
         self.last_beat.set(now);

@@ -86,10 +86,13 @@ impl Stack {
         self.0.set(0);
     }
 
+    /// Returns whether it was empty.
     #[inline(always)]
-    pub(crate) fn push(&self, id: u8, next: &Byte) {
-        next.set(self.top().unwrap_or(id));
+    pub(crate) fn push(&self, id: u8, next: &Byte) -> bool {
+        let top = self.top();
+        next.set(top.unwrap_or(id));
         self.0.set(u16::from(id) + 1);
+        top.is_none()
     }
 
     /// Removes `id`, which is the top.
@@ -161,28 +164,45 @@ impl Shared {
         }
     }
 
+    /// In a graph with two phases, which has no urgent nodes: those that have an action due.
+    #[inline(always)]
+    pub(crate) fn due(&self) -> &Stack {
+        &self.urgent
+    }
+
     /// Has the reconciler visit a node in its next poll.
     #[inline(never)]
     pub(crate) fn notify(&self, node: &TaskNode) {
-        let handle = node.handle;
-        let first_news = critical_section::with(|_| {
-            let flags = handle.flags.get();
-            let was_empty = self.inbox.is_empty();
-            if flags.contains(Flags::QUEUED) {
-                return false;
-            }
-            handle.flags.set(flags | Flags::QUEUED);
-            self.inbox.push(node.id, &handle.next_in_inbox);
-            was_empty
-        });
-        if first_news {
+        if critical_section::with(|_| self.enqueue(node)) {
             self.wake_reconciler();
         }
     }
 
-    #[inline(never)]
+    /// Call this in a critical section. Returns whether the reconciler has yet to be woken.
+    #[inline(always)]
+    pub(crate) fn enqueue(&self, node: &TaskNode) -> bool {
+        let handle = node.handle;
+        let flags = handle.flags.get();
+        if flags.contains(Flags::QUEUED) {
+            return false;
+        }
+        handle.flags.set(flags | Flags::QUEUED);
+        self.inbox.push(node.id, &handle.next_in_inbox)
+    }
+
+    #[inline(always)]
     pub(crate) fn wake_reconciler(&self) {
         wake(&self.reconciler);
+    }
+
+    /// Changes the number of waiting calls, and returns it.
+    #[inline(always)]
+    pub(crate) fn count_calls(&self, change: i16) -> u16 {
+        critical_section::with(|_| {
+            let calls = self.calls.get().wrapping_add_signed(change);
+            self.calls.set(calls);
+            calls
+        })
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use embassy_time::Instant;
 use super::{Pool, PoolAction};
 use crate::Supervisor;
 use crate::cell::{Byte, Half, packed_enum};
-use crate::engine::{Intent, Wish};
+use crate::engine::Wish;
 use crate::plan::GraphFlags;
 use crate::seat::Seat;
 
@@ -102,33 +102,37 @@ impl PoolState {
     }
 }
 
-/// Evaluates a graph's pools whenever it is polled.
+/// Evaluates a graph's pools when it is polled, unless nothing can have changed.
+#[derive(Default)]
 pub(crate) struct Driver {
-    pools: &'static [&'static dyn Pool],
     /// The task for which a policy's deadline is in the timer queue.
     timer: Option<Waker>,
+    /// The round of [`Scale::drivers`] at the last evaluation, if that reached every pool.
+    seen: Option<u16>,
 }
 
 impl Driver {
     #[inline(always)]
-    pub(crate) fn new(pools: &'static [&'static dyn Pool]) -> Self {
-        Self { pools, timer: None }
-    }
-
-    #[inline(always)]
-    pub(crate) fn poll(&mut self, waker: &Waker) {
-        if !self.pools.is_empty() {
-            self.evaluate(waker);
+    pub(crate) fn poll(&mut self, pools: &[&dyn Pool], waker: &Waker) {
+        if !pools.is_empty() {
+            self.evaluate(pools, waker);
         }
     }
 
     #[inline(never)]
-    fn evaluate(&mut self, waker: &Waker) {
+    fn evaluate(&mut self, pools: &[&dyn Pool], waker: &Waker) {
         SCALE.drivers.register(waker);
+        let round = Some(SCALE.drivers.round());
+        if core::mem::replace(&mut self.seen, round) == round && self.timer.is_none() {
+            return;
+        }
         let now = crate::wake::now();
         let mut wake_at = Instant::MAX;
-        for &pool in self.pools {
-            wake_at = wake_at.min(scale(pool, now, waker).unwrap_or(wake_at));
+        for &pool in pools {
+            match scale(pool, now, waker) {
+                Poll::Ready(deadline) => wake_at = wake_at.min(deadline),
+                Poll::Pending => self.seen = None,
+            }
         }
         if wake_at == Instant::MAX {
             self.clear_timer();
@@ -153,13 +157,18 @@ impl Drop for Driver {
     }
 }
 
-/// Makes at most one move, whose effect has the pool consulted again. Returns the next deadline.
+/// Makes at most one move, whose effect has the pool consulted again. Returns the next deadline,
+/// or is pending while the graph is locked.
 #[inline(always)]
-fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Option<Instant> {
-    let first = pool.members().first()?;
-    let (plan, state) = (first.plan, first.pool_state()?);
+fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Poll<Instant> {
+    let first = pool.members().first();
+    let Some((plan, state)) = first.and_then(|it| Some((it.plan, it.pool_state()?))) else {
+        return Poll::Ready(Instant::MAX);
+    };
     // Under the lock, no teardown can come between the decision and its effect.
-    let lock = plan.lock_or_wait(waker)?;
+    let Some(lock) = plan.lock_or_wait(waker) else {
+        return Poll::Pending;
+    };
     // A deadline is news once, even if the policy never takes it back.
     if state.deferred.get() && pool.deferred_until().is_some_and(|at| at <= now) {
         state.last_move.set(Direction::Neither);
@@ -174,15 +183,12 @@ fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Option<Instant> {
     if let Some((member, direction, wish)) = wanted
         && state.permits(direction, news)
     {
-        let node = member;
-        node.set_wish(wish);
-        node.note(Intent::ASKED);
-        plan.shared.list(node);
+        plan.scale(member, wish);
     }
     let deadline = pool.deferred_until().filter(|&at| at > now);
     state.deferred.set(deadline.is_some());
     lock.release(GraphFlags::empty());
-    deadline
+    Poll::Ready(deadline.unwrap_or(Instant::MAX))
 }
 
 impl<const N: usize> Supervisor<N> {
@@ -191,10 +197,10 @@ impl<const N: usize> Supervisor<N> {
     /// It keeps nothing between polls that matters, so it may be dropped and called again, as in a
     /// loop around `select(supervisor.run_pools(spawner), wait_control())`.
     pub fn run_pools(&self, spawner: Spawner) -> impl Future<Output = ()> + use<N> {
-        let (plan, mut driver) = (self.plan, Driver::new(self.pools));
+        let (plan, pools, mut driver) = (self.plan, self.pools, Driver::default());
         poll_fn(move |context| {
             plan.attach(spawner);
-            driver.poll(context.waker());
+            driver.poll(pools, context.waker());
             Poll::Pending
         })
     }

@@ -136,41 +136,41 @@ struct Census {
 impl Census {
     #[inline(never)]
     fn take(members: &[&'static TaskNode], min: u8, max: u8) -> Self {
-        let stats = PoolStats {
-            running: 0,
-            busy: 0,
-            min,
-            max,
-        };
-        let mut census = Self {
-            stats,
-            backlog: false,
-            next: None,
-            surplus: None,
-        };
+        let (mut next, mut surplus) = (None, None);
+        let (mut running, mut busy) = (0_usize, 0_usize);
         // Members that are stopping or backing off count against `max`, but can take no work.
-        let mut occupied = 0;
+        let mut unfit = 0;
         for &member in members {
-            let node: &TaskNode = member;
-            let (wish, phase) = (node.wish(), node.phase());
-            let scalable = member.is(Traits::SPARE) && !node.flagged(Flags::DETACHED);
-            occupied +=
-                usize::from(wish == Wish::On && phase != Phase::Failed || phase.is_active());
+            let handle = member.handle;
+            let (wish, phase) = (handle.intent.get().wish(), handle.phase.get());
+            let flags = handle.flags.get();
+            let scalable = || member.is(Traits::SPARE) && !flags.contains(Flags::DETACHED);
             if wish == Wish::On && !phase.is_faulty() && !phase.is_finished() {
-                let busy = node.flagged(Flags::BUSY);
-                census.stats.running = census.stats.running.saturating_add(1);
-                census.stats.busy = census.stats.busy.saturating_add(busy.into());
-                if scalable && !busy {
-                    census.surplus = Some(member);
+                running += 1;
+                if flags.contains(Flags::BUSY) {
+                    busy += 1;
+                } else if scalable() {
+                    surplus = Some(member);
                 }
-            } else if scalable && wish == Wish::Standby && phase <= Phase::Paused {
-                census.next = census.next.or(Some(member));
+            } else if phase > Phase::Paused {
+                unfit +=
+                    usize::from(wish == Wish::On && phase != Phase::Failed || phase.is_active());
+            } else if next.is_none() && wish == Wish::Standby && scalable() {
+                next = Some(member);
             }
         }
-        census.backlog = has_backlog(members);
-        census.next = census.next.filter(|_| occupied < max.into());
-        census.surplus = census.surplus.filter(|_| census.stats.running > min);
-        census
+        let narrow = |count: usize| count.min(u8::MAX.into()) as u8;
+        Self {
+            stats: PoolStats {
+                running: narrow(running),
+                busy: narrow(busy),
+                min,
+                max,
+            },
+            backlog: has_backlog(members),
+            next: next.filter(|_| running + unfit < max.into()),
+            surplus: surplus.filter(|_| running > min.into()),
+        }
     }
 
     #[inline(always)]
