@@ -193,7 +193,7 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
                 state: State::of(node.phase()),
                 fault: node.last_fault(),
             };
-            log_value!(warn, event);
+            log_value!(error, event);
             event.emit();
         }
     }

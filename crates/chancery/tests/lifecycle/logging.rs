@@ -38,12 +38,12 @@ async fn each_transition_is_logged_with_its_node(sim: Sim) {
 }
 
 #[chancery_sim::test]
-async fn a_workers_error_and_its_fault_are_logged_as_warnings_or_worse(sim: Sim) {
+async fn a_workers_error_and_its_fault_are_logged_as_errors(sim: Sim) {
     supervisor_graph! { node MODEM = Terminate, task: modem; }
     async fn modem(_: &'static TaskNode) -> Result<(), &'static str> {
         Err("no SIM")
     }
-    log_down_to(LevelFilter::Warn);
+    log_down_to(LevelFilter::Error);
     let result = Supervisor::new(&GRAPH).start(sim.spawner()).await;
     assert!(result.is_err());
     assert_eq!(journal(), ["modem: \"no SIM\"", "modem: returned error 0"]);
@@ -59,7 +59,7 @@ async fn an_error_that_cannot_be_printed_is_logged_by_its_variant(sim: Sim) {
     async fn modem(_: &'static TaskNode) -> Result<(), Trouble> {
         Err(Trouble::Antenna)
     }
-    log_down_to(LevelFilter::Warn);
+    log_down_to(LevelFilter::Error);
     let result = Supervisor::new(&GRAPH).start(sim.spawner()).await;
     assert!(result.is_err());
     assert_eq!(journal(), ["modem: returned error 1"]);

@@ -28,5 +28,5 @@ async fn the_workers_own_error_and_then_its_fault_reach_the_log(sim: Sim) {
     log::set_max_level(log::LevelFilter::Warn);
     run(sim, &GRAPH);
     sim.settle().await;
-    expect(&["0 ERROR modem: NotFound", "0 WARN modem: returned error 0"]);
+    expect(&["0 ERROR modem: NotFound", "0 ERROR modem: returned error 0"]);
 }
