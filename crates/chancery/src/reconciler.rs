@@ -235,6 +235,7 @@ impl FatalFault {
     pub fn record(self) {
         if let Some(crash) = self.0.extras().crash {
             let error_code = self.0.node(self.1.id).handle.error_code.get();
+            crash.end_row_if_stable();
             crash.record_fault(self.1.id, self.1.code.pack(), error_code);
         }
     }

@@ -9,6 +9,8 @@ mod store;
 
 use core::sync::atomic::AtomicUsize;
 
+use embassy_time::Instant;
+
 pub(crate) use self::header::Header;
 use self::header::{CRC, Ending, HEADER_WORDS};
 pub(crate) use self::polls::{enter_poll, leave_poll};
@@ -24,6 +26,9 @@ use crate::text::log_value;
 /// An `optional` node boots disabled once it has caused this many resets in a row.
 const QUARANTINE_AT: u8 = 3;
 
+/// A run this long ends the row. Without that, rare crashes would add up over a device's life.
+const STABLE_AT: Instant = Instant::from_secs(60 * 60);
+
 /// What a graph with a crash record keeps in RAM.
 #[doc(hidden)]
 pub struct CrashState {
@@ -31,6 +36,8 @@ pub struct CrashState {
     pub(crate) found: Guarded<Header>,
     /// The first ending of this run is the cause, and what follows from it is not.
     ended: Byte<bool>,
+    /// The earlier runs' resets still count.
+    in_a_row: Byte<bool>,
 }
 
 impl CrashState {
@@ -42,6 +49,7 @@ impl CrashState {
         Self {
             found: Guarded::new(),
             ended: Byte::new(),
+            in_a_row: Byte::new(),
         }
     }
 }
@@ -124,10 +132,10 @@ impl CrashPlan {
 
     fn begin_run(&self, found: Header) {
         self.clear_polls();
-        self.store(Header {
-            strikes: found.strikes,
-            ..Header::default()
-        });
+        self.state
+            .in_a_row
+            .set(found.strikes.iter().any(|&[_, resets]| resets != 0));
+        self.store(self.running(found));
         for node in self
             .plan
             .all()
@@ -136,7 +144,41 @@ impl CrashPlan {
             self.plan.set_disabled(node, true);
         }
         if let Some(crash) = self.describe(found) {
-            log_value!(warn, crash);
+            log_value!(error, crash);
+        }
+    }
+
+    /// The record of a run that has not ended.
+    fn running(&self, found: Header) -> Header {
+        let counts = |&[id, _]: &[u8; 2]| {
+            // A stable run says nothing about a node that it left out.
+            let node = self.plan.nodes.get(usize::from(id));
+            self.state.in_a_row.get() || node.is_some_and(|node| Self::is_quarantined(&found, node))
+        };
+        Header {
+            strikes: found
+                .strikes
+                .map(|pair| if counts(&pair) { pair } else { [0; 2] }),
+            ..Header::default()
+        }
+    }
+
+    /// Called before anything that can crash, since a hang writes nothing. It needs no timer, and
+    /// reads the clock only after a crash.
+    #[inline(always)]
+    pub(crate) fn end_row_if_stable(&self) {
+        if self.state.in_a_row.get() {
+            self.check_uptime();
+        }
+    }
+
+    #[inline(never)]
+    fn check_uptime(&self) {
+        if crate::wake::now() >= STABLE_AT
+            && self.state.in_a_row.modify(true, false)
+            && !self.state.ended.get()
+        {
+            self.store(self.running(self.found()));
         }
     }
 
@@ -180,7 +222,7 @@ impl CrashPlan {
     }
 
     pub(crate) fn record_fault(&self, id: u8, ending: u8, error_code: u8) {
-        let strikes = self.found().strikes;
+        let strikes = self.running(self.found()).strikes;
         if !self.state.ended.modify(false, true) {
             self.store(Header {
                 ending,

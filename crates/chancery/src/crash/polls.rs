@@ -105,6 +105,7 @@ pub(crate) fn enter_poll(node: &TaskNode) {
     let Some(crash) = node.plan.extras().crash else {
         return;
     };
+    crash.end_row_if_stable();
     let lane: usize = crash.lane_of(node.id);
     let mut poll = OpenPoll {
         id: node.id,

@@ -140,6 +140,35 @@ fn an_optional_node_boots_disabled_after_three_resets_and_says_why() {
 }
 
 #[test]
+fn a_run_of_an_hour_ends_the_row_however_it_ends() {
+    for (ending, cause) in [
+        ("panics", "panicked"),
+        ("spins", "hung"),
+        ("fails", "returned error 7"),
+    ] {
+        let mut device = Device::new();
+        device.boot("log panics 10");
+        device.boot(&format!("log {ending} 3599000"));
+        assert_eq!(
+            device.boot(&format!("log {ending} 3600000")),
+            format!("log: {cause} (2 resets in a row)")
+        );
+        assert_eq!(device.boot(""), format!("log: {cause}"));
+    }
+}
+
+#[test]
+fn a_long_run_without_a_disabled_node_does_not_free_it() {
+    let mut device = after_three_gps_panics();
+    device.boot("log panics 3600000");
+    assert_eq!(device.boot(""), "log: panicked");
+    assert_eq!(
+        device.status("gps"),
+        "stopped (disabled after causing 3 resets in a row)"
+    );
+}
+
+#[test]
 fn two_culprits_that_take_turns_are_both_left_out() {
     let mut device = Device::new();
     for _ in 0..3 {

@@ -62,7 +62,7 @@ impl Device {
         Self::with(Words::default())
     }
 
-    /// Runs until a reset, which comes after a second at the latest. Returns the crash that the
+    /// Runs until a reset, which comes at the latest on the second after the last step. Returns the crash that the
     /// boot found, or `"none"`.
     ///
     /// The script has steps such as `gps panics 10`: who, what, and at which millisecond. `main`
@@ -122,7 +122,12 @@ fn be_the_firmware() -> ! {
             GRAPH
                 .iter()
                 .for_each(|node| println!("{OUTPUT}{}", node.status()));
-            Timer::at(Instant::from_secs(1)).await;
+            let boot: String = env::var(BOOT_VARIABLE).unwrap();
+            let script: &str = boot.split_once('|').unwrap().1;
+            let times = script
+                .split([' ', ','])
+                .filter_map(|word| word.parse::<u64>().ok());
+            Timer::at(Instant::from_secs(times.max().unwrap_or(0) / 1000 + 1)).await;
             reset();
         });
         let crash: Option<String> = SUPERVISOR.last_crash().map(|crash| crash.to_string());
