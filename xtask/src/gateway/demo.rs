@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 
 use super::board::{Board, Variant};
 use super::device::{Device, Ports};
-use super::secrets::{self, Secrets};
+use super::secrets::{Secrets, Token};
 
 const CHECK_PERIOD: Duration = Duration::from_millis(250);
 
@@ -36,7 +36,7 @@ pub fn run(options: &Options) -> Result<()> {
     };
     eprintln!("Building the gateway for the {} board.", board.name());
     let build = board.build(Variant::Normal)?;
-    let secrets = Secrets::of_this_checkout()?;
+    let secrets = Secrets::of_this_checkout(Token::Demo)?;
     let ports = Ports {
         http: options.port,
         gdb: options.gdb,
@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     println!("page:   {}#token={}", device.client.url("/"), secrets.token);
     println!("status: {}", device.client.url("/api/status"));
-    println!("token:  {}/token", secrets::DIRECTORY);
+    println!("token:  {}", Token::Demo.path());
     println!("elf:    {}", build.elf.display());
     if let Some(port) = options.gdb {
         println!("gdb:    127.0.0.1:{port}");

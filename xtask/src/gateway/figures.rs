@@ -59,7 +59,7 @@ fn sizes(elf: &Path) -> Result<(u64, u64)> {
 
 /// The median and the range of several runs, in which one curl asks for the status again and again.
 fn request_rate(board: Board, build: &Build) -> Result<String> {
-    let secrets = Secrets::in_directory(tempfile::tempdir()?.path())?;
+    let secrets = Secrets::throwaway()?;
     let mut device = Device::new(board, build, &secrets, Ports::default())?;
     device.boot()?;
     device.client.wait_for("the graph", Status::is_all_up)?;

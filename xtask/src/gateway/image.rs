@@ -77,7 +77,7 @@ pub fn check_rp2350() -> Result<()> {
     const FLASH_BASE: u32 = 0x1000_0000;
     const IMAGE_BLOCK_MARKER: u32 = 0xFFFF_DED3;
 
-    let secrets = Secrets::in_directory(tempfile::tempdir()?.path())?;
+    let secrets = Secrets::throwaway()?;
     let build = Board::Rp2350.build(Variant::Normal)?;
     let flash = factory(
         &build,

@@ -16,8 +16,7 @@ pub fn check(tool: &Tool) -> Result<()> {
     let build = Board::An521.build(Variant::Normal)?;
     tool.check_size(&build.elf)?;
 
-    let directory = tempfile::tempdir()?;
-    let secrets = Secrets::in_directory(directory.path())?;
+    let secrets = Secrets::throwaway()?;
     let gdb = free_port(0)?;
     let ports = Ports {
         http: 0,
@@ -47,6 +46,7 @@ pub fn check(tool: &Tool) -> Result<()> {
         Ok(())
     })?;
 
+    let directory = tempfile::tempdir()?;
     let events = directory.path().join("events.json");
     fs::write(&events, client.get("/api/events")?.body)?;
     let chains = tool.run("timeline", &events, &[])?;

@@ -20,8 +20,8 @@ use clap::{Args, Subcommand};
 
 use crate::cargo;
 use crate::tally::Tally;
-use board::{Board, Variant};
-use secrets::Secrets;
+use board::{Board, Build, Variant};
+use secrets::{Secrets, Token};
 
 const WORKSPACE: &str = "firmware/gateway";
 const LIBRARIES: [&str; 4] = ["--package", "gateway-format", "--package", "ram-flash"];
@@ -48,7 +48,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct ImageOptions {
     board: Board,
-    /// The name by which the device will report this image.
+    /// Such as 1.2. A device refuses an image whose version is below its own.
     version: String,
     /// The file to write.
     output: PathBuf,
@@ -63,8 +63,8 @@ pub struct Selection {
 
 pub fn run(command: &Command) -> Result<()> {
     match command {
-        Command::Image(options) => write_image(options, false),
-        Command::Factory(options) => write_image(options, true),
+        Command::Image(options) => options.write_update(),
+        Command::Factory(options) => options.write_factory_image(),
         Command::Test(selection) => test(&selection.filter),
         Command::Lint => lint(),
         Command::Figures => figures::print(),
@@ -78,21 +78,32 @@ pub fn e2e(selection: &Selection) -> Result<()> {
     tally.finish()
 }
 
-fn write_image(options: &ImageOptions, for_factory: bool) -> Result<()> {
-    let ImageOptions {
-        board,
-        version,
-        output,
-    } = options;
-    let secrets = Secrets::of_this_checkout()?;
-    let build = board.build(Variant::Normal)?;
-    let mut bytes = image::sign(*board, version, &build.code, &secrets)?;
-    if for_factory {
-        bytes = image::factory(&build, &bytes, &secrets)?;
+impl ImageOptions {
+    fn write_update(&self) -> Result<()> {
+        let (_, image) = self.build_and_sign(&Secrets::of_this_checkout(Token::Factory)?)?;
+        self.write(&image)
     }
-    fs::write(output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
-    println!("wrote {} bytes to {}", bytes.len(), output.display());
-    Ok(())
+
+    fn write_factory_image(&self) -> Result<()> {
+        let secrets = Secrets::of_this_checkout(Token::Factory)?;
+        let (build, image) = self.build_and_sign(&secrets)?;
+        self.write(&image::factory(&build, &image, &secrets)?)?;
+        println!("its token is in {}", Token::Factory.path());
+        Ok(())
+    }
+
+    fn build_and_sign(&self, secrets: &Secrets) -> Result<(Build, Vec<u8>)> {
+        let build = self.board.build(Variant::Normal)?;
+        let image = image::sign(self.board, &self.version, &build.code, secrets)?;
+        Ok((build, image))
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        let path = self.output.display();
+        fs::write(&self.output, bytes).with_context(|| format!("cannot write {path}"))?;
+        println!("wrote {} bytes to {path}", bytes.len());
+        Ok(())
+    }
 }
 
 fn test(filter: &str) -> Result<()> {

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use crate::cargo;
 
 /// Relative to the repository, which ignores it.
-pub const DIRECTORY: &str = "firmware/gateway/secrets";
+const DIRECTORY: &str = "firmware/gateway/secrets";
 const MIN_TOKEN_CHARACTERS: usize = 16;
 
 pub struct Secrets {
@@ -19,15 +19,42 @@ pub struct Secrets {
     pub keys: KeyPair,
 }
 
+/// A demo prints its token, so that one must open no real device.
+#[derive(Clone, Copy)]
+pub enum Token {
+    Demo,
+    Factory,
+}
+
+impl Token {
+    /// Where this checkout keeps it.
+    pub fn path(self) -> String {
+        format!("{DIRECTORY}/{}", self.file_name())
+    }
+
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::Demo => "token",
+            Self::Factory => "factory-token",
+        }
+    }
+}
+
 impl Secrets {
-    pub fn of_this_checkout() -> Result<Self> {
-        Self::in_directory(&cargo::root().join(DIRECTORY))
+    pub fn of_this_checkout(token: Token) -> Result<Self> {
+        Self::in_directory(&cargo::root().join(DIRECTORY), token)
+    }
+
+    /// New ones that are kept nowhere, for a device that lasts one test.
+    pub fn throwaway() -> Result<Self> {
+        Self::in_directory(tempfile::tempdir()?.path(), Token::Demo)
     }
 
     /// Reads the secrets in `directory`, making those that are missing.
-    pub fn in_directory(directory: &Path) -> Result<Self> {
+    fn in_directory(directory: &Path, token: Token) -> Result<Self> {
         fs::create_dir_all(directory)?;
-        let (token_path, key_path) = (directory.join("token"), directory.join("signing-key"));
+        let token_path = directory.join(token.file_name());
+        let key_path = directory.join("signing-key");
         let token = read_or_make(&token_path)?;
         ensure!(
             token.len() >= MIN_TOKEN_CHARACTERS
@@ -68,12 +95,22 @@ mod tests {
     #[test]
     fn secrets_are_made_once_and_differ_between_checkouts() -> Result<()> {
         let (here, there) = (tempfile::tempdir()?, tempfile::tempdir()?);
-        let first = Secrets::in_directory(here.path())?;
-        let again = Secrets::in_directory(here.path())?;
-        let other = Secrets::in_directory(there.path())?;
+        let first = Secrets::in_directory(here.path(), Token::Demo)?;
+        let again = Secrets::in_directory(here.path(), Token::Demo)?;
+        let other = Secrets::in_directory(there.path(), Token::Demo)?;
         assert_eq!((&first.token, first.keys.pk), (&again.token, again.keys.pk));
         assert_ne!(first.token, other.token);
         assert_ne!(first.keys.pk, other.keys.pk);
+        Ok(())
+    }
+
+    #[test]
+    fn a_factory_image_shares_the_demos_key_but_not_its_token() -> Result<()> {
+        let directory = tempfile::tempdir()?;
+        let demo = Secrets::in_directory(directory.path(), Token::Demo)?;
+        let factory = Secrets::in_directory(directory.path(), Token::Factory)?;
+        assert_ne!(demo.token, factory.token);
+        assert_eq!(demo.keys.pk, factory.keys.pk);
         Ok(())
     }
 
@@ -83,7 +120,7 @@ mod tests {
             let directory = tempfile::tempdir()?;
             let path = directory.path().join(name);
             fs::write(&path, "short")?;
-            let error = Secrets::in_directory(directory.path())
+            let error = Secrets::in_directory(directory.path(), Token::Demo)
                 .err()
                 .context("it is refused")?;
             assert!(error.to_string().contains(name), "{error}");

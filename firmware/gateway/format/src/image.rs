@@ -40,6 +40,8 @@ pub enum ImageError {
     TooLarge,
     /// Its board or version does not fit the header.
     BadText,
+    /// Its version begins with no number, so no device could tell whether it is older.
+    Unnumbered,
 }
 
 impl fmt::Display for ImageError {
@@ -57,6 +59,7 @@ impl fmt::Display for ImageError {
                 VERSION.len(),
                 BOARD.len()
             ),
+            Self::Unnumbered => f.write_str("a version must begin with a number, as 1.2 does"),
         }
     }
 }
@@ -68,7 +71,7 @@ impl core::error::Error for ImageError {}
 pub struct Header<'a> {
     /// The board that it was built for.
     pub board: &'a str,
-    /// Its name for people.
+    /// Its name for people, and its place in [the order of images](crate::version::is_older).
     pub version: &'a str,
     /// Its size, with the header.
     pub image_bytes: u32,
@@ -94,6 +97,9 @@ impl<'a> Header<'a> {
         bytes[IMAGE_BYTES].copy_from_slice(&image_bytes.to_le_bytes());
         write_text(&mut bytes[BOARD], board)?;
         write_text(&mut bytes[VERSION], version)?;
+        if !bytes[VERSION.start].is_ascii_digit() {
+            return Err(ImageError::Unnumbered);
+        }
         bytes[CODE_DIGEST].copy_from_slice(&Sha256::digest(code));
         let signature = keys.sk.sign(&bytes[..SIGNATURE.start], None);
         bytes[SIGNATURE].copy_from_slice(&*signature);
@@ -207,5 +213,6 @@ mod tests {
         for version in ["", "two words", "123456789012345678901234567890123"] {
             assert_eq!(sign(version, b""), Some(ImageError::BadText));
         }
+        assert_eq!(sign("v1", b""), Some(ImageError::Unnumbered));
     }
 }

@@ -8,5 +8,6 @@ pub mod image;
 pub mod layout;
 #[cfg(feature = "partitions")]
 pub mod partitions;
+pub mod version;
 
 pub use ed25519_compact::{KeyPair, PublicKey, Seed};

@@ -78,7 +78,7 @@ impl Bench {
                 .then(|| board.build(Variant::BrokenSensor))
                 .transpose()?,
             build: board.build(Variant::Normal)?,
-            secrets: Secrets::in_directory(tempfile::tempdir()?.path())?,
+            secrets: Secrets::throwaway()?,
         })
     }
 

@@ -169,7 +169,7 @@ pub fn bad_images_are_refused_and_change_nothing(bench: &Bench, device: &mut Dev
     client.upload(&good)?.expect(409, "/api/nodes/ota/start")?;
     client.start_ota()?;
 
-    let stranger = Secrets::in_directory(tempfile::tempdir()?.path())?;
+    let stranger = Secrets::throwaway()?;
     let refused_unwritten = [
         (Vec::new(), 422, "not a gateway image"),
         (code.clone(), 422, "not a gateway image"),
@@ -185,6 +185,7 @@ pub fn bad_images_are_refused_and_change_nothing(bench: &Bench, device: &mut Dev
             422,
             "another board",
         ),
+        (bench.sign("0.9", code)?, 422, "older than 1"),
         (good[..good.len() - 1].to_vec(), 422, "was signed with"),
         ([&good[..], b"\n"].concat(), 422, "was signed with"),
         (vec![0; MAX_IMAGE_BYTES as usize + 1], 413, "524288 bytes"),

@@ -56,7 +56,11 @@ impl Refusal {
             Self::LengthRequired => 411,
             Self::JsonTooLarge | Self::Update(Ota::Image(ImageError::TooLarge)) => 413,
             Self::Update(
-                Ota::Image(_) | Ota::OtherBoard | Ota::WrongLength { .. } | Ota::Corrupt,
+                Ota::Image(_)
+                | Ota::OtherBoard
+                | Ota::Older { .. }
+                | Ota::WrongLength { .. }
+                | Ota::Corrupt,
             ) => 422,
             Self::QueueFull => 429,
             Self::HeadersTooLarge => 431,
@@ -98,6 +102,12 @@ impl fmt::Display for Refusal {
             Self::Update(UpdateError::Image(error)) => return error.fmt(f),
             Self::Update(UpdateError::OtherBoard) => {
                 return write!(f, "the image is for another board than {}", Target::NAME);
+            }
+            Self::Update(UpdateError::Older { installed }) => {
+                return write!(
+                    f,
+                    "the image is older than {installed}: to go back, sign the old code with a new version"
+                );
             }
             Self::Update(UpdateError::WrongLength { signed, sent }) => {
                 return write!(

@@ -9,6 +9,7 @@ use embedded_storage::nor_flash::{NorFlash, ReadNorFlash};
 use gateway_format::image::{HEADER_BYTES, Header, ImageError};
 use gateway_format::layout::{self, ERASED, SECTOR};
 use gateway_format::partitions::{self, SharedFlash};
+use gateway_format::version;
 use sha2::{Digest, Sha256};
 
 use super::installed::{self, Phase};
@@ -31,6 +32,7 @@ pub enum UpdateError {
     Busy,
     Image(ImageError),
     OtherBoard,
+    Older { installed: &'static str },
     WrongLength { signed: u32, sent: u32 },
     Corrupt,
     Flash,
@@ -118,6 +120,12 @@ fn check_header(block: &Block) -> Result<[u8; 32], UpdateError> {
     let header = Header::verify(&block.bytes, &identity.key).map_err(UpdateError::Image)?;
     if header.board != Target::NAME {
         return Err(UpdateError::OtherBoard);
+    }
+    // A signature does not expire, so an old image would bring back the faults that it had.
+    if let Some(installed) = installed::version()
+        && version::is_older(header.version, installed)
+    {
+        return Err(UpdateError::Older { installed });
     }
     if header.image_bytes != block.image_bytes {
         return Err(UpdateError::WrongLength {
