@@ -53,7 +53,7 @@ pub(super) fn the_page_shows_and_controls_the_graph(
     browser.wait_for("#link", "offline")?;
     browser.wait_for("#link", "online")?;
 
-    let markup = "<img/src=x>";
+    let markup = "2<img/src=x>";
     device.client.start_ota()?;
     device
         .client

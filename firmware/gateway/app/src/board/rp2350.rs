@@ -122,6 +122,12 @@ fn main() -> ! {
     })
 }
 
+// The default handler spins, which the crash record would take for a hang.
+#[cortex_m_rt::exception]
+unsafe fn HardFault(_: &cortex_m_rt::ExceptionFrame) -> ! {
+    panic!("hard fault")
+}
+
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     SUPERVISOR.record_panic();
