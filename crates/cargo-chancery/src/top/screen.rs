@@ -1,7 +1,7 @@
 //! The live view in a terminal.
 
-use std::io;
 use std::time::{Duration, Instant};
+use std::{io, iter};
 
 use anstyle::Effects;
 use anyhow::{Context, Result};
@@ -51,11 +51,11 @@ fn watch(
         let sample = session.sample()?;
         let taken = Instant::now();
         terminal.draw(|frame| view.draw(frame, &sample))?;
-        while let Some(left) = interval.checked_sub(taken.elapsed()) {
+        for patience in key_waits(interval, || taken.elapsed()) {
             if session.wait(Duration::ZERO).is_break() {
                 return Ok(());
             }
-            if !event::poll(left.min(SIGNAL_CHECK_PERIOD))? {
+            if !event::poll(patience)? {
                 continue;
             }
             if let Some(key) = event::read()?.as_key_press_event() {
@@ -68,6 +68,13 @@ fn watch(
             terminal.draw(|frame| view.draw(frame, &sample))?;
         }
     }
+}
+
+/// How long to wait for a key each time, until the next sample is due. There is always one turn,
+/// or a terminal that takes the whole interval to draw could not be left.
+fn key_waits(interval: Duration, elapsed: impl Fn() -> Duration) -> impl Iterator<Item = Duration> {
+    let later = iter::from_fn(move || interval.checked_sub(elapsed()));
+    iter::once(Duration::ZERO).chain(later.map(|left| left.min(SIGNAL_CHECK_PERIOD)))
 }
 
 impl View {
@@ -190,6 +197,12 @@ mod tests {
     use crate::top::watched::NodeSample;
 
     chancery::supervisor_graph! { node IDLE = Terminate; }
+
+    #[test]
+    fn keys_are_read_even_if_drawing_outlasts_the_interval() {
+        let waits = key_waits(Duration::from_millis(10), || Duration::from_millis(25));
+        assert_eq!(Vec::from_iter(waits), [Duration::ZERO]);
+    }
 
     #[test]
     fn a_small_terminal_scrolls_to_the_last_node_and_hides_no_reason() {
