@@ -48,16 +48,15 @@ fn draw(canvas: &mut Canvas, graph: &Description) -> Result<()> {
             .map(|line| text_width(line))
             .fold(0.0, f64::max);
         let height = lines.len() as f64 * LINE_HEIGHT + 1.5 * PADDING;
-        (unit.id, widest + 2.0 * PADDING, height)
+        (unit.id, (widest + 2.0 * PADDING, height))
     });
-    let layout = Layout::new(sizes, &edges, (MARGIN, canvas.next_top()));
-    for edge in &edges {
-        let route = layout.route(edge).context("an arrow has no route")?;
-        draw_arrow(canvas, &route, edge.order_only);
+    let layout = Layout::new(&sizes.collect(), &edges, (MARGIN, canvas.next_top()))?;
+    for (edge, route) in edges.iter().zip(&layout.routes) {
+        draw_arrow(canvas, route, edge.order_only);
     }
     let executors: Vec<&str> = graph.executors().collect();
     for (unit, lines) in &boxes {
-        let area = layout.area(unit.id).context("a box has no place")?;
+        let area = layout.areas[&unit.id];
         let executor = (executors.iter()).position(|&it| Some(it) == graph.executor(unit.id));
         draw_box(canvas, area, *unit, lines, executor);
     }

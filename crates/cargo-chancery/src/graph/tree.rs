@@ -1,4 +1,4 @@
-//! The graph as a tree, in which each node appears once, under the last of its dependencies.
+//! The graph as a tree, in which each node appears once, under the deepest of its dependencies.
 
 use std::collections::BTreeMap;
 

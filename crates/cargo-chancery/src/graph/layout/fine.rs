@@ -1,69 +1,69 @@
-//! Where the boxes and the arrows of a picture go. `dagre` sorts the boxes into columns.
+//! The layout with the fewest crossings and the shortest arrows, from `dagre`.
 
 use std::collections::BTreeMap;
 
 use dagre::graph::{Graph, GraphOptions};
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir, Ranker};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
 
-use super::facts::Edge;
+use super::{ARROW_GAP, BOX_GAP, COLUMN_GAP, Crossing, Layout, Sizes};
+use crate::graph::facts::Edge;
 use crate::svg::Rectangle;
 
-/// Above this many, the ranker that gives the shortest arrows is too slow.
-const MAX_FINELY_RANKED_BOXES: usize = 100;
+/// `None` if dagre has left something out.
+pub fn layout(sizes: &Sizes, edges: &[Edge], origin: (f64, f64)) -> Option<Layout> {
+    let placed = Placed::new(sizes, edges, origin);
+    let areas = sizes.keys().map(|&id| Some((id, placed.area(id)?)));
+    let routes = edges.iter().map(|edge| placed.route(edge));
+    Some(Layout {
+        areas: areas.collect::<Option<_>>()?,
+        routes: routes.collect::<Option<_>>()?,
+    })
+}
 
-pub struct Layout {
-    placed: Graph<NodeLabel, EdgeLabel>,
+struct Placed {
+    graph: Graph<NodeLabel, EdgeLabel>,
     /// Each column's width, by its middle.
     columns: BTreeMap<i64, f64>,
     origin: (f64, f64),
 }
 
-impl Layout {
-    /// Each box is an id, a width and a height.
-    pub fn new(
-        boxes: impl Iterator<Item = (u8, f64, f64)>,
-        edges: &[Edge],
-        origin: (f64, f64),
-    ) -> Self {
-        let mut placed: Graph<NodeLabel, EdgeLabel> = Graph::with_options(GraphOptions {
+impl Placed {
+    fn new(sizes: &Sizes, edges: &[Edge], origin: (f64, f64)) -> Self {
+        let mut graph: Graph<NodeLabel, EdgeLabel> = Graph::with_options(GraphOptions {
             multigraph: true,
             ..GraphOptions::default()
         });
-        for (id, width, height) in boxes {
+        for (id, &(width, height)) in sizes {
             let size = NodeLabel {
                 width,
                 height,
                 ..NodeLabel::default()
             };
-            placed.set_node(id.to_string(), Some(size));
+            graph.set_node(id.to_string(), Some(size));
         }
         for edge in edges {
             let (from, to) = (edge.from.to_string(), edge.to.to_string());
-            placed.set_edge(from, to, Some(EdgeLabel::default()), None);
+            graph.set_edge(from, to, Some(EdgeLabel::default()), None);
         }
         let options = LayoutOptions {
             // Boxes are wide and flat, so many of them fit best in a column.
             rankdir: RankDir::LR,
-            nodesep: 16.0,
-            edgesep: 8.0,
-            ranksep: 64.0,
-            ranker: match placed.node_count() {
-                ..=MAX_FINELY_RANKED_BOXES => Ranker::NetworkSimplex,
-                _ => Ranker::TightTree,
-            },
+            nodesep: BOX_GAP,
+            edgesep: ARROW_GAP,
+            ranksep: COLUMN_GAP,
             ..LayoutOptions::default()
         };
-        dagre::layout(&mut placed, Some(options));
+        dagre::layout(&mut graph, Some(options));
 
         let mut columns: BTreeMap<i64, f64> = BTreeMap::new();
-        for node in placed.nodes().iter().filter_map(|id| placed.node(id)) {
+        for node in graph.nodes().iter().filter_map(|id| graph.node(id)) {
             let width = columns
                 .entry(node.x.unwrap_or(0.0).round() as i64)
                 .or_default();
             *width = width.max(node.width);
         }
         Self {
-            placed,
+            graph,
             columns,
             origin,
         }
@@ -75,8 +75,8 @@ impl Layout {
         Some([-0.5, 0.5].map(|side| self.origin.0 + x + side * width))
     }
 
-    pub fn area(&self, id: u8) -> Option<Rectangle> {
-        let node = self.placed.node(&id.to_string())?;
+    fn area(&self, id: u8) -> Option<Rectangle> {
+        let node = self.graph.node(&id.to_string())?;
         Some(Rectangle {
             x: self.column(node.x?)?[0],
             y: self.origin.1 + node.y? - node.height / 2.0,
@@ -85,24 +85,17 @@ impl Layout {
         })
     }
 
-    /// It is level within each column, because dagre's own slopes cut through wide boxes.
-    pub fn route(&self, edge: &Edge) -> Option<Vec<Point>> {
+    fn route(&self, edge: &Edge) -> Option<Vec<Point>> {
         let (from, to) = (edge.from.to_string(), edge.to.to_string());
         let (source, target) = (self.area(edge.from)?, self.area(edge.to)?);
-        let [_, source_column_end] = self.column(self.placed.node(&from)?.x?)?;
-        let level = |area: Rectangle| area.y + area.height / 2.0;
-        let mut route: Vec<Point> = [source.x + source.width, source_column_end]
-            .map(|x| Point::new(x, level(source)))
-            .into();
-        let [_, bends @ .., _] = self.placed.edge(&from, &to, None)?.points.as_slice() else {
+        let [_, source_column_end] = self.column(self.graph.node(&from)?.x?)?;
+        let [_, bends @ .., _] = self.graph.edge(&from, &to, None)?.points.as_slice() else {
             return None;
         };
-        for bend in bends {
-            let sides = self.column(bend.x).into_iter().flatten();
-            route.extend(sides.map(|x| Point::new(x, self.origin.1 + bend.y)));
-        }
-        // The head needs a straight piece to sit on.
-        route.extend([target.x - 8.0, target.x].map(|x| Point::new(x, level(target))));
-        Some(route)
+        let crossings = bends.iter().filter_map(|bend| {
+            let (sides, y) = (self.column(bend.x)?, self.origin.1 + bend.y);
+            Some(Crossing { sides, y })
+        });
+        Some(super::route(source, source_column_end, crossings, target))
     }
 }
