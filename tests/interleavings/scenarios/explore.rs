@@ -15,9 +15,9 @@ const DEPTH_VARIABLE: &str = "CHANCERY_INTERLEAVINGS";
 /// Loom's limit on the steps of one execution. A livelock exceeds it.
 const MAX_STEPS: usize = 30_000;
 
-/// One more preemption takes some 20 times as many interleavings, so a full search goes deeper only
+/// One more preemption takes 20 to 100 times as many interleavings, so a full search goes deeper only
 /// from this many or fewer.
-const AFFORDABLE: u64 = 2_500;
+const AFFORDABLE: u64 = 1_000;
 
 thread_local! {
     /// The number of the present interleaving in its search.
