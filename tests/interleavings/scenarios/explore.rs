@@ -15,10 +15,6 @@ const DEPTH_VARIABLE: &str = "CHANCERY_INTERLEAVINGS";
 /// Loom's limit on the steps of one execution. A livelock exceeds it.
 const MAX_STEPS: usize = 30_000;
 
-/// One more preemption takes 20 to 100 times as many interleavings, so a full search goes deeper only
-/// from this many or fewer.
-const AFFORDABLE: u64 = 1_000;
-
 thread_local! {
     /// The number of the present interleaving in its search.
     static NUMBER: Cell<u64> = const { Cell::new(0) };
@@ -44,13 +40,16 @@ pub fn explore(scenario: fn(&Board)) {
         };
         search(scenario, bounds, traced)
     };
+    // One more preemption takes 20 to 100 times as many interleavings, so a search goes deeper only
+    // from `affordable` or fewer. Returns the last bound.
+    let deepen = |stale_loads: u32, affordable: u64| {
+        (1..=6).find(|&preemptions| search_to(preemptions, stale_loads, None) > affordable)
+    };
     match env::var(DEPTH_VARIABLE).as_deref() {
         Err(_) => _ = search_to(0, u32::MAX, None),
-        Ok("quick") => _ = search_to(1, 1, None),
+        Ok("quick") => _ = deepen(1, 25),
         Ok("full") => {
-            let is_last =
-                |&preemptions: &usize| search_to(preemptions, u32::MAX, None) > AFFORDABLE;
-            if (1..=6).find(is_last) == Some(1) {
+            if deepen(u32::MAX, 1_000) == Some(1) {
                 search_to(2, 0, None);
             }
         }

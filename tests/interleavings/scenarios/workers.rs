@@ -173,17 +173,30 @@ fn whoever_sees_the_state_finished_sees_the_work() {
     });
 }
 
+fn read_status_as_it_fails(board: &Board) {
+    board.spawn(CORE_2, async {
+        let fault = FLAKY.status().last_fault;
+        assert!(
+            matches!(fault, None | Some(Cause::Error(ERROR))),
+            "{fault:?}"
+        );
+    });
+    board.race(3);
+}
+
 #[test]
 fn a_status_that_shows_an_error_shows_its_code() {
     explore(|board| {
         start_and_wake(board, &FLAKY);
-        board.spawn(CORE_2, async {
-            let fault = FLAKY.status().last_fault;
-            assert!(
-                matches!(fault, None | Some(Cause::Error(ERROR))),
-                "{fault:?}"
-            );
-        });
-        board.race(3);
+        read_status_as_it_fails(board);
+    });
+}
+
+#[test]
+fn a_status_that_shows_the_error_of_a_stop_shows_its_code() {
+    explore(|board| {
+        start_and_wake(board, &FLAKY);
+        FLAKY.set_disabled(true);
+        read_status_as_it_fails(board);
     });
 }
