@@ -1,15 +1,22 @@
 //! Nodes, their order, their executors and their resources, seen from outside in virtual time.
 #![deny(warnings)]
 
+mod acknowledgements;
+mod aloof;
 mod calls;
 mod declarations;
+mod durations;
 mod executors;
 mod faults;
 mod flags;
+mod followers;
 mod listeners;
 mod logging;
 mod modes;
 mod order;
+mod outcomes;
+mod paused_consumers;
+mod provider_endings;
 mod providers;
 mod random_calls;
 mod resources;
@@ -20,4 +27,5 @@ mod storage;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeouts;
+mod waiters;
 mod workers;

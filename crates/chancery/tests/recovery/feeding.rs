@@ -103,3 +103,21 @@ async fn a_period_of_zero_is_refused(sim: Sim) {
         .feed_watchdog(Duration::MIN, || note("fed"))
         .await;
 }
+
+#[chancery_sim::test]
+async fn feeding_stops_when_a_node_begins_to_use_a_hung_executor(sim: Sim) {
+    supervisor_graph! {
+        executor FAR;
+        node RADIO = OnDemand, executor: FAR, task: serve;
+    }
+    let far = sim.core();
+    FAR.set(far.spawner());
+    far.spawn(async { chancery_sim::burn(seconds(10)) });
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    sim.spawn(async move { supervisor.feed_watchdog(millis(100), || note("fed")).await });
+    Timer::at(Instant::from_millis(150)).await;
+    sim.spawn(RADIO.acquire());
+    Timer::at(Instant::from_millis(1000)).await;
+    expect(&["0 fed", "100 fed"]);
+}

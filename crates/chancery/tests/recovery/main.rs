@@ -1,10 +1,13 @@
 //! Readiness, failure, hangs, power and the crash record, in virtual time.
 
+mod acquiring;
 mod answers;
 mod crash;
 mod crash_format;
+mod demand;
 mod device;
 mod errors;
+mod events;
 #[cfg(feature = "pool")]
 mod exempt_queues;
 mod feeding;
@@ -20,3 +23,4 @@ mod scenarios;
 mod stopping;
 #[path = "../support/mod.rs"]
 mod support;
+mod unanswered;

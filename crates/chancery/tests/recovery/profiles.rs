@@ -124,3 +124,22 @@ async fn a_worker_can_enter_a_profile_that_leaves_it_out(sim: Sim) {
     expect(&["10 -menu"]);
     expect_status(&MENU, "stopped (not needed)");
 }
+
+#[chancery_sim::test]
+async fn a_profile_is_current_from_its_entry_until_the_next_call_on_the_whole_graph(sim: Sim) {
+    supervisor_graph! {
+        node LOG = Terminate, task: serve;
+        profile DAY = [LOG];
+        profile NIGHT = [LOG];
+    }
+    let current = || (DAY.is_current(), NIGHT.is_current());
+    let outcome = Supervisor::new(&GRAPH).try_enter(&NIGHT).await;
+    assert_eq!(
+        (outcome, current()),
+        (fault(&LOG, Cause::Asleep), (false, false))
+    );
+    started(sim, &GRAPH).await.enter(&NIGHT).await;
+    assert_eq!(current(), (false, true));
+    started(sim, &GRAPH).await;
+    assert_eq!(current(), (false, false));
+}

@@ -168,3 +168,19 @@ pub async fn consume_number(node: Node, number: u32) {
     note(format_args!("{} got {number}", node.name));
     node.wait_shutdown().await;
 }
+
+/// Every run but the first fails before it is up.
+pub async fn starts_only_once(node: Node) -> Result<(), u8> {
+    let run = Run::begin(node);
+    match run.index {
+        0 => run.live(&[]).await,
+        _ => Err(BROKEN),
+    }
+}
+
+/// Acknowledges unasked, and returns after `millis`.
+pub async fn bows_out(node: Node, millis: u64) {
+    let _run = Run::begin(node);
+    node.ack_dropped();
+    Timer::after_millis(millis).await;
+}

@@ -1,0 +1,68 @@
+//! Requests keep their order, however many there have been and whoever makes them.
+
+use chancery::wait_control;
+
+use crate::driver::*;
+use crate::support::*;
+
+supervisor_graph! {
+    node A = Terminate, task: serve;
+    node B = Terminate, task: serve;
+    node C = Terminate, task: serve;
+}
+
+async fn assert_next(nodes: [Node; 3]) {
+    for node in nodes {
+        assert_eq!(wait_control().await.node, node);
+    }
+}
+
+#[chancery_sim::test]
+async fn a_flood_of_one_request_leaves_later_ones_in_order(_sim: Sim) {
+    (0..70_000).for_each(|_| activate(&C));
+    activate(&B);
+    activate(&A);
+    assert_next([&C, &B, &A]).await;
+}
+
+#[chancery_sim::test]
+async fn the_order_outlasts_more_requests_than_16_bits_count(_sim: Sim) {
+    for _ in 0..23_000 {
+        [&C, &B, &A].into_iter().for_each(activate);
+        assert_next([&C, &B, &A]).await;
+    }
+}
+
+#[chancery_sim::test]
+async fn a_request_that_is_renewed_during_the_search_is_not_lost(sim: Sim) {
+    sim.shuffle(1);
+    let far = sim.core();
+    for _ in 0..200 {
+        activate(&A);
+        activate(&B);
+        let renewal = far.spawn(async { activate(&A) });
+        let first: Node = wait_control().await.node;
+        renewal.await;
+        let mut order: Vec<&str> = vec![first.name];
+        while let std::task::Poll::Ready(command) = embassy_futures::poll_once(wait_control()) {
+            order.push(command.node.name);
+        }
+        assert!(
+            matches!(order[..], ["a", "b", "a"] | ["b", "a"]),
+            "{order:?}"
+        );
+    }
+}
+
+#[chancery_sim::test]
+async fn a_request_ends_the_call_that_it_overtakes_at_once(sim: Sim) {
+    supervisor_graph! {
+        node SLOW = Terminate, task: ready_after(300), reports_ready, disabled;
+        node APP = Terminate, deps: [SLOW], task: serve;
+    }
+    let supervisor = Driver::Run.boot(sim, &GRAPH).await;
+    let start = sim.spawn(supervisor.try_start_node(&APP, sim.spawner()));
+    until(sim, 10).await;
+    deactivate(&APP);
+    assert_eq!((start.await, now_ms()), (fault(&APP, Cause::Overtaken), 10));
+}

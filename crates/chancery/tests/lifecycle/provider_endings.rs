@@ -1,0 +1,59 @@
+//! A provider that ends early, late, or before it has begun.
+
+use chancery_sim::burn;
+
+use crate::support::*;
+
+#[chancery_sim::test]
+async fn a_provider_that_finishes_after_its_value_was_consumed_has_not_failed(sim: Sim) {
+    supervisor_graph! {
+        node MAKER = Terminate, task: maker, provides: [PART];
+        node USER = Terminate, task: hold, resources: [PART: consume u8];
+    }
+    async fn maker(_: Node) {
+        PART.provide(1);
+        Timer::after_millis(10).await;
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 20).await;
+    assert_eq!(
+        (MAKER.status().state, USER.is_running()),
+        (State::Finished, true)
+    );
+}
+
+#[chancery_sim::test]
+async fn a_stuck_provider_that_ends_late_leaves_its_slot_empty(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: net, provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+    }
+    async fn net(node: Node) {
+        STACK.provide(1);
+        slow_to_stop(node, 3000).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    let outcome = supervisor.try_stop_node(&NET).await;
+    assert_eq!(outcome, fault(&NET, Cause::AckTimeout));
+    until(sim, 3000).await;
+    assert_eq!((NET.status().state, STACK.get()), (State::Stopped, None));
+}
+
+#[chancery_sim::test]
+async fn a_provider_that_has_not_begun_is_stopped_without_its_busy_core(sim: Sim) {
+    supervisor_graph! {
+        executor FAR;
+        node NET = Terminate, executor: FAR, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared usize];
+    }
+    let far = sim.core();
+    FAR.set(far.spawner());
+    far.spawn(async { burn(seconds(5)) });
+    Timer::at(Instant::from_millis(1)).await;
+    let supervisor = Supervisor::new(&GRAPH);
+    sim.spawn(supervisor.try_start(sim.spawner()));
+    Timer::at(Instant::from_millis(10)).await;
+    assert_eq!((supervisor.try_teardown().await, now_ms()), (Ok(()), 10));
+    Timer::at(Instant::from_millis(6000)).await;
+    assert_eq!(journal(), NOTHING);
+}
