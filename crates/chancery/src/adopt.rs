@@ -49,7 +49,7 @@ pub async fn report_first_pass(node: &TaskNode) {
         Poll::Pending
     })
     .await;
-    report_up(node);
+    node.report_up();
 }
 
 pub fn report_up(node: &TaskNode) {

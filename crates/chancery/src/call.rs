@@ -47,7 +47,6 @@ struct Waiter {
 }
 
 impl<R: Request> Call<R> {
-    #[inline(always)]
     pub(crate) fn new(plan: &'static Plan, interest: Interest, request: R) -> Self {
         Self {
             waiter: Waiter {
@@ -60,17 +59,14 @@ impl<R: Request> Call<R> {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn request(&mut self) -> &mut R {
         &mut self.request
     }
 
-    #[inline(always)]
     pub(crate) fn plan(&self) -> &'static Plan {
         self.waiter.plan
     }
 
-    #[inline(always)]
     pub(crate) fn poll_outcome(&mut self, waker: &Waker) -> Outcome {
         self.waiter.poll(&mut self.request, waker)
     }
@@ -105,7 +101,6 @@ impl Waiter {
     }
 
     /// Under the lock: records the intent the first time, and sees whether the call is over.
-    #[inline(always)]
     fn look(&mut self, request: &mut dyn Request, waker: &Waker) -> Outcome {
         let (plan, shared) = (self.plan, self.plan.shared);
         if !self.waiting {
@@ -131,7 +126,6 @@ impl Waiter {
     }
 
     /// Ends the call of a node that would be waiting for itself.
-    #[inline(always)]
     fn check_caller(&self, request: &dyn Request, waker: &Waker) -> Outcome {
         let plan = self.plan;
         // Such a node is on its way up or down, so a graph where nothing moves has none. While
@@ -172,20 +166,17 @@ impl Drop for Waiter {
 }
 
 impl Call<Sweep> {
-    #[inline(always)]
     pub(crate) fn sweeping(plan: &'static Plan, sweep: Sweep) -> Self {
         Self::new(plan, Interest::Graph, sweep)
     }
 }
 
 impl Request for Sweep {
-    #[inline(always)]
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
         (plan.sweep)(plan, *self, caller);
         Ok(())
     }
 
-    #[inline(always)]
     fn outcome(&self, plan: &'static Plan) -> Outcome {
         plan.sweep_outcome(self.goal())
     }
@@ -199,7 +190,6 @@ pub(crate) struct NodeRequest {
 }
 
 impl Call<NodeRequest> {
-    #[inline(always)]
     pub(crate) fn on(node: &'static TaskNode, verb: Verb) -> Self {
         Self::new(
             node.plan,
@@ -214,7 +204,6 @@ impl Call<NodeRequest> {
 }
 
 impl Request for NodeRequest {
-    #[inline(always)]
     fn record(&mut self, plan: &'static Plan, _caller: u32) -> Result<(), Blame> {
         let node = plan.node(self.id);
         if self.verb == Verb::Restart
@@ -227,7 +216,6 @@ impl Request for NodeRequest {
         Ok(())
     }
 
-    #[inline(always)]
     fn outcome(&self, plan: &'static Plan) -> Outcome {
         plan.request_outcome(self.verb, self.id, &self.affected)
     }

@@ -38,7 +38,6 @@ pub struct ControlCommand {
 }
 
 impl ControlCommand {
-    #[inline(always)]
     fn verb(self) -> Verb {
         match self.op {
             ControlOp::Activate => Verb::Activate,
@@ -214,7 +213,6 @@ fn take_oldest(find: impl Fn() -> Option<(u16, &'static TaskNode)>) -> Option<Co
 
 impl TaskNode {
     /// `None` if it no longer holds the ticket.
-    #[inline(always)]
     fn redeem(&self, ticket: u16) -> Option<ControlOp> {
         let tickets = &self.handle.tickets.0;
         critical_section::with(|_| {

@@ -3,7 +3,7 @@
 use core::task::Poll;
 
 use crate::call::{Call, Interest, Request};
-use crate::engine::{Blame, NodeSet, Outcome};
+use crate::engine::{Blame, Outcome, Signals};
 use crate::fault::FaultCode;
 use crate::plan::{Goal, Plan};
 use crate::{Fault, TaskNode};
@@ -79,8 +79,14 @@ impl Request for Acquire {
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
         self.refusal(plan)?;
         self.holder = plan.caller(caller);
+        // One more lease on a node that is up changes nothing.
+        let settled = self.node.is_leased()
+            && self.node.signals(Signals::UP)
+            && plan.bar(self.node).is_none();
         self.lease = Some(Lease::new(self.node, self.holder));
-        plan.invite(self.node, &mut NodeSet::default());
+        if !settled {
+            plan.invite(self.node);
+        }
         Ok(())
     }
 

@@ -90,8 +90,12 @@ impl TaskNode {
     #[inline(never)]
     pub(crate) fn notify(&self) {
         // Leaving the inbox takes a critical section too, and the visit comes after that.
-        if !self.flagged(Flags::QUEUED) {
-            self.plan.shared.notify(self);
+        if self.flagged(Flags::QUEUED) {
+            return;
+        }
+        let shared = self.plan.shared;
+        if critical_section::with(|_| shared.enqueue(self)) {
+            shared.wake_reconciler();
         }
     }
 
@@ -131,17 +135,14 @@ impl TaskNode {
     /// bring-up starts it. Enabling it lets it run again if it is wanted; unlike `Activate`, that
     /// does not reach its dependencies.
     pub fn set_disabled(&self, disabled: bool) {
-        let node = self;
-        self.plan.set_disabled(node, disabled);
-        self.plan
-            .peers(node)
-            .for_each(|peer| self.plan.shared.notify(peer));
+        self.plan.set_disabled(self, disabled);
+        self.plan.peers(self).for_each(Self::notify);
         self.plan.shared.callers.wake();
     }
 
     /// Whether it manages itself. See [`set_detached`](Self::set_detached).
     pub fn is_detached(&self) -> bool {
-        self.handle.flags.get().contains(Flags::DETACHED)
+        self.flagged(Flags::DETACHED)
     }
 
     /// Takes the node out of supervision, or puts it back.
@@ -168,7 +169,7 @@ impl TaskNode {
 
     /// Stops the node's dependents, and holds them until the next [`set_ready`](Self::set_ready).
     pub fn clear_ready(&self) {
-        self.handle.flags.modify(Flags::empty(), Flags::NOT_READY);
+        self.flag(Flags::NOT_READY);
         self.notify();
     }
 
@@ -178,14 +179,14 @@ impl TaskNode {
     /// wait, and needs no driver loop. It starts nothing that is disabled or torn down.
     pub fn request_restart(&self) {
         if !self.is_detached() {
-            self.handle.flags.modify(Flags::empty(), Flags::RERUN);
+            self.flag(Flags::RERUN);
             self.notify();
         }
     }
 
     /// Whether the worker has said that it has work. A run begins idle.
     pub fn is_busy(&self) -> bool {
-        self.handle.flags.get().contains(Flags::BUSY)
+        self.flagged(Flags::BUSY)
     }
 
     /// Tells the node's pool that this member has work.
@@ -237,9 +238,7 @@ impl TaskNode {
         #[cfg(feature = "trace")]
         crate::trace::index_task(self, id);
     }
-}
 
-impl TaskNode {
     /// Whether the node has a run, in the task with this id.
     #[inline(always)]
     pub(crate) fn runs_in(&self, graph: u32, task: u32) -> bool {

@@ -200,24 +200,27 @@ impl WaitShutdown<'_> {
         match node.handle.link.acquire() {
             Link::STOP => Poll::Ready(()),
             Link::STEADY if node.is_shell(waker) => Poll::Pending,
-            _ => self.poll_slowly(waker),
+            link => self.poll_slowly(waker, link == Link::STEADY),
         }
     }
 
     #[inline(never)]
-    fn poll_slowly(&mut self, waker: &Waker) -> Poll<()> {
+    fn poll_slowly(&mut self, waker: &Waker, steady: bool) -> Poll<()> {
         let node = self.node;
-        if !self.is_over() {
+        if !steady {
+            if self.is_over() {
+                return Poll::Ready(());
+            }
             if node.is_shell(waker) {
                 self.cycle = 0;
                 return Poll::Pending;
             }
-            node.listen(waker);
-            if !self.is_over() {
-                return Poll::Pending;
-            }
         }
-        Poll::Ready(())
+        node.listen(waker);
+        match self.is_over() {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
+        }
     }
 
     /// Another task than the shell may be polled only after the node has stopped and started again.

@@ -29,7 +29,6 @@ enum TimerUse {
 }
 
 impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Reconciler<TRAITS, P> {
-    #[inline(always)]
     pub fn new(plan: P, spawner: Spawner) -> Self {
         Self {
             plan,
@@ -42,7 +41,6 @@ impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Reconciler<TRAITS, P> 
 impl<const TRAITS: u32, P: Fn() -> &'static Plan + Unpin> Future for Reconciler<TRAITS, P> {
     type Output = ();
 
-    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         // Opaque, because an offset from a register takes less flash than an address does.
         self.timer = reconcile::<TRAITS>(
@@ -139,7 +137,6 @@ impl Event {
 impl<const TRAITS: u32> World for Live<TRAITS> {
     const TRAITS: u32 = TRAITS;
 
-    #[inline(always)]
     fn clock(&self) -> Clock {
         Clock::of::<TRAITS>(self.plan)
     }
@@ -150,12 +147,10 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
         *self.now.get_or_insert_with(|| clock.now())
     }
 
-    #[inline(always)]
     fn spawn(&mut self, node: &'static TaskNode) -> bool {
         (node.spec.spawn)(self.spawner).is_ok()
     }
 
-    #[inline(always)]
     fn wake(&mut self, node: &'static TaskNode, shell: Option<TaskRef>) -> bool {
         if Traits::TETHERED.any_in(TRAITS)
             && let Some(tether) = node.tether()
@@ -165,7 +160,6 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
         shell.map(wake_task).is_some()
     }
 
-    #[inline(always)]
     fn moved(&mut self, node: &'static TaskNode, from: Phase) {
         #[cfg(feature = "test-hooks")]
         crate::test_hooks::moved(node.plan, node.id, from);
@@ -183,7 +177,6 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
         }
     }
 
-    #[inline(always)]
     fn faulted(&mut self, node: &'static TaskNode) {
         #[cfg(feature = "test-hooks")]
         crate::test_hooks::faulted(node.plan, node.id);
@@ -198,12 +191,10 @@ impl<const TRAITS: u32> World for Live<TRAITS> {
         }
     }
 
-    #[inline(always)]
     fn fatal(&mut self, node: &'static TaskNode) {
         node.plan.fatal(node.own_blame());
     }
 
-    #[inline(always)]
     fn member_changed(&mut self, _unbidden: bool) {
         #[cfg(feature = "pool")]
         crate::pool::consult(_unbidden);

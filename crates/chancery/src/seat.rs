@@ -135,16 +135,23 @@ pub(crate) fn wake_shared() {
 
 #[inline(never)]
 fn try_sit(seat: &Guarded<Waker>, waker: &Waker) -> bool {
-    // Cloning and dropping a waker may run anyone's code, so both happen outside the section.
-    let mut spare = Some(waker.clone());
-    critical_section::with(|section| {
-        let seat = seat.cell(section);
-        let occupant = seat.take().or_else(|| spare.take());
-        let seated = occupant
-            .as_ref()
-            .is_some_and(|occupant| occupant.will_wake(waker));
-        // What comes back is the `None` left by `take`, and forgetting it saves the drop's code.
-        core::mem::forget(seat.replace(occupant));
-        seated || spare.is_none()
-    })
+    let mut spare: Option<Waker> = None;
+    loop {
+        let seated = critical_section::with(|section| {
+            let seat = seat.cell(section);
+            let occupant = seat.take();
+            let seated = match &occupant {
+                Some(occupant) => Some(occupant.will_wake(waker)),
+                None => spare.is_some().then_some(true),
+            };
+            // What comes back is the `None` left by `take`, and forgetting it saves the drop's code.
+            core::mem::forget(seat.replace(occupant.or_else(|| spare.take())));
+            seated
+        });
+        match seated {
+            Some(seated) => return seated,
+            // Cloning and dropping a waker may run anyone's code, so both happen outside the section.
+            None => spare = Some(waker.clone()),
+        }
+    }
 }

@@ -49,13 +49,8 @@ impl SlotState {
     pub(crate) fn announce(&self) {
         if let Some(slot) = self.watcher.get() {
             let providers = if slot.provided { slot.owners } else { &[] };
-            for node in slot
-                .plan
-                .some(slot.consumers)
-                .chain(slot.plan.some(providers))
-            {
-                slot.plan.shared.notify(node);
-            }
+            let ids = slot.consumers.iter().chain(providers);
+            ids.for_each(|&id| slot.plan.node(id).notify());
         }
     }
 }

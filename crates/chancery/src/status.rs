@@ -303,7 +303,7 @@ impl Plan {
                 .copied()
                 .find(|&id| side(id).is_some_and(|side| side.contains(outlook)))
         };
-        let needed = node.wish() == Wish::On
+        let needed = node.wish() == Wish::ON
             || node.is_leased()
             || !node.is(Traits::SPARE) && any(node.spec.dependents(), Outlook::DEMANDS).is_some();
         Some(match node.wish() {
@@ -313,13 +313,14 @@ impl Plan {
                 let resets = crash.and_then(|crash| crash.quarantined(self.leader(node)));
                 resets.map_or(Reason::Disabled, Reason::CausedResets)
             }
-            Wish::Asleep | Wish::AtWake => Reason::Asleep,
-            Wish::Stopped => Reason::StoppedOnRequest,
+            Wish::ASLEEP | Wish::AT_WAKE => Reason::Asleep,
+            Wish::STOPPED => Reason::StoppedOnRequest,
             _ if !needed => Reason::NotNeeded,
             _ => {
-                let awaited = self.missing_dependency(node.id);
-                match awaited.or_else(|| any(node.wiring().follows, Outlook::PENDING)) {
-                    Some(id) => Reason::WaitingFor(self.node(id)),
+                let followed =
+                    || any(node.wiring().follows, Outlook::PENDING).map(|id| self.node(id));
+                match self.missing_dependency(node).or_else(followed) {
+                    Some(awaited) => Reason::WaitingFor(awaited),
                     None if phase == Phase::Stopping => Reason::Restarting,
                     // A lease starts nothing during a sleep.
                     None if node.is_leased() && self.shared.goal.get() == Goal::ASLEEP => {

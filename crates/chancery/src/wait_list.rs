@@ -2,7 +2,7 @@
 
 use core::future::poll_fn;
 use core::pin::pin;
-use core::task::Poll;
+use core::task::{Poll, Waker};
 
 use rtic_common::wait_queue::WaitQueue;
 
@@ -37,12 +37,12 @@ impl WaitList {
         .await
     }
 
-    pub(crate) fn wake_all(&self) {
+    /// Returns how many it woke.
+    pub(crate) fn wake_all(&self) -> usize {
         // A waiter on a higher tier links itself again at once, so an empty queue may never come.
         let waiters = critical_section::with(|_| self.waiters.get());
-        for waker in (0..waiters).map_while(|_| self.queue.pop()) {
-            waker.wake();
-        }
+        let wakers = (0..waiters).map_while(|_| self.queue.pop());
+        wakers.map(Waker::wake).count()
     }
 }
 

@@ -15,7 +15,7 @@ static WATCHERS: WaitList = WaitList::new();
 pub(crate) fn until<T>(
     attempt: impl FnMut(&mut Context<'_>) -> Poll<T>,
 ) -> impl Future<Output = T> {
-    ALSO_WAKE.replace(Some(|| WATCHERS.wake_all()));
+    ALSO_WAKE.replace(Some(|| _ = WATCHERS.wake_all()));
     WATCHERS.until(attempt)
 }
 
@@ -80,11 +80,10 @@ impl TaskNode {
 
     async fn watch(&self, reached: impl Fn(&TaskNode) -> bool) {
         let attempt = |_: &mut Context<'_>| {
-            let node = self;
-            if !reached(node) {
-                node.mark_watched();
+            if !reached(self) {
+                self.mark_watched();
             }
-            if reached(node) {
+            if reached(self) {
                 Poll::Ready(())
             } else {
                 Poll::Pending

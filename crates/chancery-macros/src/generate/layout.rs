@@ -200,11 +200,15 @@ impl<'a> Layout<'a> {
 
     /// Whether intent travels between nodes: by demand, or by `after:`.
     pub fn is_two_phase(&self) -> bool {
-        !self.graph.profiles.is_empty()
-            || self
-                .rows
-                .iter()
-                .any(|row| can_be_leased(row.node) || !row.follows.is_empty())
+        !self.graph.profiles.is_empty() || self.has_leases() || self.has_followers()
+    }
+
+    pub fn has_leases(&self) -> bool {
+        self.rows.iter().any(|row| can_be_leased(row.node))
+    }
+
+    pub fn has_followers(&self) -> bool {
+        self.rows.iter().any(|row| !row.follows.is_empty())
     }
 }
 

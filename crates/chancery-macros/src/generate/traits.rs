@@ -16,7 +16,9 @@ pub(super) fn table(layout: &Layout<'_>) -> TokenStream {
 /// The graph's traits, given `__CLOCK`.
 pub(super) fn of_graph(layout: &Layout<'_>) -> TokenStream {
     let own = union(&[
-        ("TWO_PHASE", layout.is_two_phase()),
+        ("LEASES", layout.has_leases()),
+        ("PROFILES", !layout.graph.profiles.is_empty()),
+        ("FOLLOWS", layout.has_followers()),
         ("EVENTS", layout.graph.on_event.is_some()),
         ("CRASH_RECORD", layout.graph.crash_record.is_some()),
     ]);

@@ -18,7 +18,6 @@ pub(crate) enum Verb {
 }
 
 impl Verb {
-    #[inline(always)]
     pub(crate) fn stops(self) -> bool {
         (self as u8) < Self::Start as u8
     }
@@ -26,7 +25,6 @@ impl Verb {
 
 impl Plan {
     /// [`Self::request`], for a call that waits: `affected` gets every node that may move.
-    #[inline(always)]
     pub(crate) fn request_and_follow(&self, verb: Verb, node: &TaskNode, affected: &mut NodeSet) {
         self.request(verb, node, affected);
         match verb.stops() {
@@ -63,7 +61,6 @@ impl Plan {
     }
 
     /// A consumer that runs again has the provider of a value that it consumed cycled first.
-    #[inline(always)]
     fn add_spent_providers(&self, affected: &mut NodeSet) {
         // A provider has a lower id than its consumers, and may be a consumer too.
         affected.walk_down(|affected, id| {
@@ -97,7 +94,6 @@ impl Plan {
     }
 
     /// Such a node has no start to answer for, and a note would hide a later one's failure.
-    #[inline(always)]
     fn stays_up(&self, node: &TaskNode) -> bool {
         let mut dependencies = self.some(node.spec.dependencies());
         node.signals(Signals::UP)
@@ -112,27 +108,25 @@ impl Plan {
         self.shared.list(node);
     }
 
-    #[inline(always)]
     fn stop(&self, node: &TaskNode, affected: &mut NodeSet) {
         node.set_wish(match (node.is(Traits::SPARE), node.wish()) {
             // For a spare member this is a shrink: its pool may start it again.
-            (true, Wish::AtWake) => Wish::Asleep,
-            (true, wish) => wish.min(Wish::Standby),
-            (false, _) => Wish::Stopped,
+            (true, Wish::AT_WAKE) => Wish::ASLEEP,
+            (true, wish) => wish.min(Wish::STANDBY),
+            (false, _) => Wish::STOPPED,
         });
         self.touch(node, affected);
     }
 
     #[cfg(feature = "control")]
-    #[inline(always)]
     fn deactivate(&self, node: &TaskNode, affected: &mut NodeSet) {
         self.set_disabled(node, true);
         let asleep = self.shared.goal.get() == Goal::ASLEEP;
         for peer in self.peers(node) {
             // An earlier activation must not bring it back when it is merely enabled.
             match peer.wish() {
-                Wish::Spared | Wish::Rejoining => {}
-                wish if asleep || wish.is_asleep() => peer.set_wish(Wish::Asleep),
+                Wish::SPARED | Wish::REJOINING => {}
+                wish if asleep || wish.is_asleep() => peer.set_wish(Wish::ASLEEP),
                 wish => peer.set_wish(wish.min(peer.wish_when_awake(Traits::ANY))),
             }
             // Off and then on cycles the node, however soon the second request comes.
@@ -142,7 +136,6 @@ impl Plan {
     }
 
     /// With `at_wake`, it enables the nodes and leaves starting them to the next bring-up.
-    #[inline(always)]
     fn activate(&self, target: &TaskNode, at_wake: bool, affected: &mut NodeSet) {
         // A node that is up has all its dependencies up, if its signal is fresh.
         let trust_signals = !self.shared.has_work()
@@ -173,10 +166,10 @@ impl Plan {
                 node.flag(Flags::RERUN);
             }
             match (at_wake, is_target) {
-                (true, true) if node.wish() != Wish::On => node.set_wish(Wish::AtWake),
+                (true, true) if node.wish() != Wish::ON => node.set_wish(Wish::AT_WAKE),
                 (true, _) => {}
-                (false, true) => node.set_wish(Wish::On),
-                (false, false) if node.wish() == Wish::AtWake => node.set_wish(Wish::On),
+                (false, true) => node.set_wish(Wish::ON),
+                (false, false) if node.wish() == Wish::AT_WAKE => node.set_wish(Wish::ON),
                 (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
             }
             self.touch(node, affected);
@@ -185,7 +178,6 @@ impl Plan {
 
     /// Records that a pool wants a member `On` or on `Standby`.
     #[cfg(feature = "pool")]
-    #[inline(always)]
     pub(crate) fn scale(&self, member: &TaskNode, wish: Wish) {
         let intent = &member.handle.intent;
         intent.set(intent.get().with_wish(wish) | Intent::ASKED);
@@ -193,9 +185,10 @@ impl Plan {
     }
 
     /// Lets a lease start its node: undoes `stop_node`, and has a failed node tried again.
-    pub(crate) fn invite(&self, node: &TaskNode, affected: &mut NodeSet) {
-        if node.wish() == Wish::Stopped {
-            node.set_wish(Wish::Idle);
+    pub(crate) fn invite(&self, node: &TaskNode) {
+        let affected = &mut NodeSet::default();
+        if node.wish() == Wish::STOPPED {
+            node.set_wish(Wish::IDLE);
         }
         node.retry_if_failed();
         self.touch(node, affected);

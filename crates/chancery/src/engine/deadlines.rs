@@ -9,13 +9,11 @@ use crate::handle::Flags;
 use crate::plan::{Clock, Heartbeat, Traits};
 
 impl<W: World> Engine<W> {
-    #[inline(always)]
     fn now(&mut self) -> u32 {
         self.world.now() as u32
     }
 
     /// Has the nodes whose deadline has come visited.
-    #[inline(always)]
     pub(super) fn list_overdue(&mut self) {
         let shared = self.shared;
         if shared.timed.get() == 0 {
@@ -38,7 +36,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Beats put a watchdog's deadline off without a visit.
-    #[inline(always)]
     fn latest_deadline(&self, node: &TaskNode) -> u32 {
         match self.heartbeat(node) {
             Some(heartbeat) if node.phase() == Phase::Running => heartbeat.due(node.spec.clauses),
@@ -46,7 +43,6 @@ impl<W: World> Engine<W> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn next_deadline(&mut self) -> Option<u64> {
         let shared = self.shared;
         (shared.timed.get() != 0).then(|| {
@@ -56,7 +52,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Sets, keeps or drops the node's deadline. If it has come, acts on it and returns true.
-    #[inline(always)]
     pub(super) fn meets_deadline(
         &mut self,
         node: &'static TaskNode,
@@ -81,7 +76,6 @@ impl<W: World> Engine<W> {
         false
     }
 
-    #[inline(always)]
     pub(super) fn clear_deadline(&self, node: &TaskNode) {
         let signals = node.handle.signals.get();
         if signals.contains(Signals::TIMED) {
@@ -91,7 +85,6 @@ impl<W: World> Engine<W> {
     }
 
     /// How long the node may stay in its phase.
-    #[inline(always)]
     fn time_limit(&mut self, node: &'static TaskNode, stance: Stance) -> Option<u32> {
         let clauses = node.spec.clauses;
         match node.phase() {
@@ -116,7 +109,7 @@ impl<W: World> Engine<W> {
             }
             Phase::Backoff if Self::restarts() => Some(self.recovery(node)?.delay(clauses)),
             Phase::Running | Phase::Lingering
-                if Self::uses(Traits::WATCHDOG.union(Traits::TWO_PHASE)) =>
+                if Self::uses(Traits::WATCHDOG.union(Traits::LEASES)) =>
             {
                 self.time_left_running(node)
             }
@@ -125,7 +118,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Unlike other limits, these move while the phase lasts, so the deadline is set afresh.
-    #[inline(always)]
     fn time_left_running(&mut self, node: &'static TaskNode) -> Option<u32> {
         let linger = self.linger_left(node);
         let beat = self.beat_left(node);
@@ -138,19 +130,16 @@ impl<W: World> Engine<W> {
             .min()
     }
 
-    #[inline(always)]
     pub(super) fn linger_left(&mut self, node: &'static TaskNode) -> Option<u32> {
-        let lingers = Self::uses(Traits::TWO_PHASE) && node.phase() == Phase::Lingering;
+        let lingers = Self::uses(Traits::LEASES) && node.phase() == Phase::Lingering;
         let leases = lingers.then(|| node.leases())??;
         Some(Clock::remaining(leases.linger_end.get(), self.now()))
     }
 
-    #[inline(always)]
     fn heartbeat(&self, node: &TaskNode) -> Option<&'static Heartbeat> {
         Self::uses(Traits::WATCHDOG).then(|| self.plan.heartbeat(node))?
     }
 
-    #[inline(always)]
     fn beat_left(&mut self, node: &'static TaskNode) -> Option<u32> {
         let heartbeat = self.heartbeat(node)?;
         let suspended = critical_section::with(|_| {
@@ -168,7 +157,6 @@ impl<W: World> Engine<W> {
         Some(Clock::remaining(heartbeat.due(node.spec.clauses), now))
     }
 
-    #[inline(always)]
     pub(super) fn restart_watchdog(&mut self, node: &'static TaskNode) {
         if let Some(heartbeat) = self.heartbeat(node) {
             heartbeat.stamp(self.now());
@@ -202,7 +190,6 @@ impl<W: World> Engine<W> {
         false
     }
 
-    #[inline(always)]
     fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let fault = match node.phase() {
             Phase::Starting if Self::has_yet_to_park(node) => return self.presume_returned(node),
@@ -228,8 +215,7 @@ impl<W: World> Engine<W> {
                 }
                 self.release_callers_held_by(node);
                 // On the way straight to its next run, being stopped is no event.
-                let rests = stance.has(Stance::UNWANTED)
-                    || Self::uses(Traits::TWO_PHASE) && self.follows_pending(node);
+                let rests = stance.has(Stance::UNWANTED) || self.follows_pending(node);
                 let step = Step::enter(Phase::Stopped);
                 return if rests { step } else { step.silently() };
             }

@@ -1,72 +1,75 @@
 //! Intent that travels between nodes: demand for `OnDemand` nodes, `after:`, and leases.
 //!
 //! Acting on half of such a change would stop a node that is about to be needed, or start one ahead
-//! of a node that it follows. So in these graphs a first visit only concludes, and a node with an
-//! action due is visited again once every conclusion has been drawn.
+//! of a node that it follows. So an action that rests on it is put off, and the node is visited
+//! again once every conclusion has been drawn.
 
 use super::stance::Stance;
 use super::step::Step;
 use super::{Engine, Outlook, Phase, Signals, Wish, World};
 use crate::TaskNode;
-use crate::handle::Flags;
-use crate::plan::{Goal, GraphNotes, Side, Traits};
+use crate::plan::{Goal, GraphNotes, Traits};
 
 impl<W: World> Engine<W> {
-    #[inline(always)]
-    fn side(&self, id: u8) -> &'static Side {
-        &self.plan.extras().sides[usize::from(id)]
-    }
-
-    /// The signals that any, and that all, of the nodes give.
-    #[inline(never)]
-    fn survey(&self, ids: &[u8]) -> (Outlook, Outlook) {
-        ids.iter()
-            .fold((Outlook::empty(), Outlook::all()), |(any, all), &id| {
-                let outlook = self.side(id).outlook.get();
-                (any | outlook, all & outlook)
-            })
+    /// Whether demand can change what the node does, or what it passes on.
+    pub(super) fn heeds_demand(&self, node: &TaskNode, wish: Wish, stance: Stance) -> bool {
+        Self::uses(Traits::DEMAND)
+            && self.foresees()
+            && (stance.has(Stance::ALOOF)
+                || !stance.has(Stance::BARRED) && (wish != Wish::ON || node.phase().is_finished()))
     }
 
     pub(super) fn is_demanded(&self, node: &TaskNode) -> bool {
-        node.is_leased() && self.shared.goal.get() != Goal::ASLEEP
-            || self
-                .survey(node.spec.dependents())
-                .0
-                .contains(Outlook::DEMANDS)
+        Self::uses(Traits::LEASES) && node.is_leased() && self.shared.goal.get() != Goal::ASLEEP
+            || self.any_has(node.spec.dependents(), Outlook::DEMANDS)
     }
 
     pub(super) fn follows_pending(&self, node: &TaskNode) -> bool {
-        self.survey(node.wiring().follows)
-            .0
-            .contains(Outlook::PENDING)
+        Self::uses(Traits::FOLLOWS) && self.any_has(node.wiring().follows, Outlook::PENDING)
+    }
+
+    pub(super) fn must_wait_to_launch(&mut self, node: &'static TaskNode) -> bool {
+        let by_demand = Self::uses(Traits::DEMAND) && node.wish() != Wish::ON;
+        let unsure = by_demand || !node.follows(W::TRAITS).is_empty();
+        unsure && (self.follows_pending(node) || self.defer(node))
+    }
+
+    /// Demand may yet return, and a follower or the holder of a lease has to go down first.
+    pub(super) fn must_wait_to_stop(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
+        let followers = node.followers(W::TRAITS);
+        let leased = Self::uses(Traits::LEASES) && Self::awaits_holders(node);
+        let unneeded = Self::uses(Traits::DEMAND) && !stance.has(Stance::UNSTEADY);
+        (unneeded || leased || !followers.is_empty())
+            && (Self::uses(Traits::FOLLOWS) && self.any_has(followers, Outlook::LEAVING)
+                || self.defer(node)
+                || leased && self.has_leaving_holder(node))
     }
 
     /// Returns true, and remembers the node, if this visit may not act.
-    pub(super) fn defer(&mut self, node: &'static TaskNode) -> bool {
+    fn defer(&mut self, node: &'static TaskNode) -> bool {
         let side = self.side(node.id);
         let outlook = side.outlook.get();
         if !self.may_act && !outlook.contains(Outlook::DUE) {
             side.outlook.set(outlook | Outlook::DUE);
-            self.shared.due().push(node.id, &side.next_to_act);
+            self.due.push(node.id, &side.next_to_act);
         }
         !self.may_act
     }
 
     pub(super) fn next_due(&mut self) -> Option<&'static TaskNode> {
-        let due = self.shared.due();
-        let id = due.top()?;
+        let id = Self::uses(Traits::TWO_PHASE).then(|| self.due.top())??;
         let side = self.side(id);
-        due.pop(id, &side.next_to_act);
+        self.due.pop(id, &side.next_to_act);
         side.outlook
             .set(side.outlook.get().difference(Outlook::DUE));
+        self.may_act = true;
         Some(self.plan.node(id))
     }
 
     /// Keeps a node that nothing needs running for its linger. `None` once it should be stopped.
-    #[inline(always)]
     pub(super) fn linger(&mut self, node: &'static TaskNode, stance: Stance) -> Option<Step> {
         let linger = node.spec.clauses.linger;
-        if Self::uses(Traits::TWO_PHASE)
+        if Self::uses(Traits::LEASES)
             && node.phase() == Phase::Running
             && linger != 0
             && let Some(leases) = node.leases()
@@ -84,26 +87,19 @@ impl<W: World> Engine<W> {
             .map(|_| Step::STAY)
     }
 
-    /// Whether a follower, or at teardown the holder of a lease, has to go down first.
-    pub(super) fn awaits_leavers(&mut self, node: &'static TaskNode) -> bool {
-        if self
-            .survey(node.wiring().followers)
-            .0
-            .contains(Outlook::LEAVING)
-        {
-            return true;
-        }
-        let Some(leases) = node.leases().filter(|_| Self::awaits_holders(node)) else {
-            return false;
-        };
+    /// One that is not up yet is of no use to its holders, and must not delay the sleep.
+    fn awaits_holders(node: &TaskNode) -> bool {
+        node.is_leased()
+            && node.wish().is_asleep()
+            && node.phase() != Phase::Starting
+            && node.signals(Signals::HOLDS)
+    }
+
+    fn has_leaving_holder(&mut self, node: &TaskNode) -> bool {
         let blocked = self.plan.all().any(|holder| {
             holder.id != node.id
-                && leases.is_held_by(holder.id)
-                && self
-                    .side(holder.id)
-                    .outlook
-                    .get()
-                    .contains(Outlook::LEAVING)
+                && node.leases().is_some_and(|it| it.is_held_by(holder.id))
+                && self.is_leaving(holder)
         });
         if !blocked || core::mem::take(&mut self.breaks_lease_cycle) {
             return false;
@@ -112,12 +108,10 @@ impl<W: World> Engine<W> {
         true
     }
 
-    /// One that is not up yet is of no use to its holders, and must not delay the sleep.
-    fn awaits_holders(node: &TaskNode) -> bool {
-        node.wish().is_asleep()
-            && node.phase() != Phase::Starting
-            && node.signals(Signals::HOLDS)
-            && node.is_leased()
+    /// A teardown visits a node only in its turn, so its outlook may not say so yet.
+    fn is_leaving(&self, node: &TaskNode) -> bool {
+        self.side(node.id).outlook.get().contains(Outlook::LEAVING)
+            || node.wish().is_asleep() && node.signals(Signals::HOLDS) && !node.is_aloof()
     }
 
     /// Lists the leased nodes that wait for their holders, since a holder may have gone.
@@ -141,79 +135,5 @@ impl<W: World> Engine<W> {
             self.revisit_leased();
         }
         self.breaks_lease_cycle
-    }
-
-    /// Returns the node's signals, completed with those that follow from its outlook.
-    pub(super) fn publish_outlook(
-        &mut self,
-        node: &'static TaskNode,
-        stance: Stance,
-        signals: Signals,
-        before: Signals,
-    ) -> Signals {
-        let side = self.side(node.id);
-        let old = side.outlook.get();
-        let new = self.foresee(node, stance, signals) | old & Outlook::DUE;
-        side.outlook.set(new);
-        let wiring = node.wiring();
-        for (heard, listeners) in [
-            (Outlook::VIABLE | Outlook::HOPEFUL, node.spec.dependents()),
-            (Outlook::PENDING, wiring.followers),
-            (
-                Outlook::DEMANDS | Outlook::INSISTS,
-                node.spec.dependencies(),
-            ),
-            (Outlook::LEAVING, wiring.follows),
-        ] {
-            if (old ^ new).intersects(heard) {
-                self.plan.list_all(listeners);
-            }
-        }
-        let leased_only = match node.phase() {
-            Phase::Waiting | Phase::Starting => {
-                !new.contains(Outlook::INSISTS) && !stance.has(Stance::BARRED)
-            }
-            // Nothing demands a failed node, so the failure goes to whoever had wanted it.
-            Phase::Failing | Phase::Discarding | Phase::Failed => {
-                before.contains(Signals::EXCUSED) && !stance.has(Stance::BARRED)
-            }
-            _ => false,
-        };
-        signals | Signals::EXCUSED.when(leased_only && !Self::is(node, Traits::SPARE))
-    }
-
-    fn foresee(&self, node: &TaskNode, stance: Stance, signals: Signals) -> Outlook {
-        let phase = node.phase();
-        let spare = Self::is(node, Traits::SPARE);
-        let (aloof, demanded) = (stance.has(Stance::ALOOF), stance.has(Stance::DEMANDED));
-        let needed = !stance.has(Stance::UNNEEDED);
-        let below = self.survey(node.spec.dependencies()).1;
-        let up = signals.contains(Signals::UP);
-        let done = phase.is_finished() && !node.flagged(Flags::RERUN);
-        let viable = below.contains(Outlook::VIABLE)
-            && (aloof || !stance.has(Stance::BARRED) && (spare || phase != Phase::Failed));
-        let demands = match (aloof, done) {
-            (true, _) => demanded || phase.is_active(),
-            (false, true) => demanded,
-            (false, false) => demanded || needed || phase == Phase::Lingering,
-        };
-        let unready = phase.is_running() && node.flagged(Flags::NOT_READY);
-        let troubled = phase.is_faulty() || unready || self.is_retrying(node);
-        let passes_on = aloof || spare || done;
-        let hopeful =
-            up || viable && below.contains(Outlook::HOPEFUL) && (passes_on || needed && !troubled);
-        let wanted = needed || phase == Phase::Lingering || node.wish() != Wish::On && done;
-        let staying = !stance.has(Stance::UNSTEADY) && wanted && phase < Phase::Failing;
-        let insists = node.wish() == Wish::On && !done
-            || self
-                .survey(node.spec.dependents())
-                .0
-                .contains(Outlook::INSISTS);
-        Outlook::VIABLE.when(viable)
-            | Outlook::INSISTS.when(viable && insists)
-            | Outlook::HOPEFUL.when(hopeful)
-            | Outlook::PENDING.when(hopeful && !up && !passes_on)
-            | Outlook::DEMANDS.when(viable && demands)
-            | Outlook::LEAVING.when(!aloof && !staying && signals.contains(Signals::HOLDS))
     }
 }

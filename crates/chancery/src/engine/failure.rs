@@ -9,24 +9,20 @@ use crate::plan::{GraphNotes, Recovery, Traits};
 
 impl<W: World> Engine<W> {
     /// Whether any node can back off. A constant.
-    #[inline(always)]
     pub(super) fn restarts() -> bool {
         Self::uses(Traits::RESTART.union(Traits::MEMBER))
     }
 
-    #[inline(always)]
     pub(super) fn recovery(&self, node: &TaskNode) -> Option<&'static Recovery> {
         Self::restarts().then(|| self.plan.recovery(node))?
     }
 
-    #[inline(always)]
     pub(super) fn record(&mut self, node: &'static TaskNode, fault: FaultCode) {
         node.handle.fault.publish(fault);
         self.world.faulted(node);
     }
 
     /// The call that asked for the node has got it, and answers for nothing that follows.
-    #[inline(always)]
     pub(super) fn release_caller(&self, node: &TaskNode) {
         if Self::uses(Traits::MAY_FAIL) {
             node.take_note(Intent::ASKED);
@@ -34,7 +30,6 @@ impl<W: World> Engine<W> {
     }
 
     /// The worker has ended or is bowing out, unasked and without an error.
-    #[inline(always)]
     pub(super) fn finish(&mut self, node: &'static TaskNode, phase: Phase) -> Step {
         self.release_caller(node);
         if Self::is(node, Traits::RESTART_ALWAYS.union(Traits::MEMBER))
@@ -60,8 +55,8 @@ impl<W: World> Engine<W> {
         // A node that managed itself can no longer do so, and its dependents must be told.
         node.unflag(Flags::DETACHED);
         match node.wish() {
-            Wish::Spared => node.set_wish(Wish::Asleep),
-            Wish::Rejoining => node.set_wish(node.wish_when_awake(W::TRAITS)),
+            Wish::SPARED => node.set_wish(Wish::ASLEEP),
+            Wish::REJOINING => node.set_wish(node.wish_when_awake(W::TRAITS)),
             _ => {}
         }
         if let Some(recovery) = self.recovery(node) {
@@ -101,9 +96,9 @@ impl<W: World> Engine<W> {
 
     fn back_off(&mut self, node: &'static TaskNode, recovery: &Recovery) -> Step {
         recovery.streak.set(recovery.streak.get().saturating_add(1));
-        if Self::is(node, Traits::SPARE) && node.wish() == Wish::On {
+        if Self::is(node, Traits::SPARE) && node.wish() == Wish::ON {
             // Its pool decides whether it is still needed.
-            node.set_wish(Wish::Standby);
+            node.set_wish(Wish::STANDBY);
         }
         self.release_callers_held_by(node);
         Step::enter(Phase::Backoff)
@@ -126,7 +121,6 @@ impl<W: World> Engine<W> {
     }
 
     /// A call wants a failed node tried again, with its restarts renewed.
-    #[inline(always)]
     pub(super) fn forgive(&mut self, node: &'static TaskNode) -> Step {
         if let Some(recovery) = self.recovery(node) {
             recovery.streak.set(0);
@@ -135,7 +129,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Whether the node is starting again by its own policy, which no call waits for.
-    #[inline(always)]
     pub(super) fn is_retrying(&self, node: &TaskNode) -> bool {
         self.recovery(node)
             .is_some_and(|recovery| recovery.streak.get() > 0)
@@ -143,7 +136,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Times the run, for its restart policy and its watchdog.
-    #[inline(always)]
     pub(super) fn keep_records(&mut self, node: &'static TaskNode, from: Phase, to: Phase) {
         if from.is_running() == to.is_running() {
             return;

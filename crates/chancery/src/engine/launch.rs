@@ -11,14 +11,13 @@ use crate::plan::{Clock, SlotPlan, Traits};
 
 impl<W: World> Engine<W> {
     /// Starts or resumes a node that is wanted, once its order and its slots allow.
-    #[inline(always)]
     pub(super) fn launch_when_clear(
         &mut self,
         node: &'static TaskNode,
         link: Link,
         stance: Stance,
     ) -> Step {
-        if Self::uses(Traits::TWO_PHASE) && (self.follows_pending(node) || self.defer(node)) {
+        if self.must_wait_to_launch(node) {
             return Step::STAY;
         }
         if Self::is(node, Traits::PAUSE)
@@ -40,7 +39,6 @@ impl<W: World> Engine<W> {
     }
 
     /// For an order that woke no shell.
-    #[inline(always)]
     pub(super) fn spawn_shell(&mut self, node: &'static TaskNode) {
         // A shell that is spawned but not polled yet will find the order. Spawning it again fails
         // harmlessly, except in a pool, where it would take another member's storage.
@@ -55,7 +53,6 @@ impl<W: World> Engine<W> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn empty_gate(&self, node: &TaskNode) -> Option<usize> {
         Self::is(node, Traits::GATED).then(|| SlotPlan::first_empty(node.wiring().gates))?
     }
@@ -76,7 +73,6 @@ impl<W: World> Engine<W> {
         }
     }
 
-    #[inline(always)]
     fn reset_readiness(&mut self, node: &'static TaskNode, unready: bool) {
         if Self::is(node, Traits::REPORTS_READY) {
             node.flag(Flags::NOT_READY);
@@ -90,7 +86,6 @@ impl<W: World> Engine<W> {
 
     /// Whether a `spawn:` task that is to resume has acknowledged its pause, but not parked. Either
     /// it is about to, or it has returned, and only time tells which.
-    #[inline(always)]
     pub(super) fn has_yet_to_park(node: &TaskNode) -> bool {
         Self::is(node, Traits::TETHERED)
             && Self::is(node, Traits::PAUSE)
@@ -116,7 +111,6 @@ impl<W: World> Engine<W> {
     }
 
     /// How often spawning a waiting node has found its storage busy.
-    #[inline(always)]
     pub(super) fn refusals(node: &TaskNode) -> u8 {
         let waiting = Self::is(node, Traits::TETHERED) && node.phase() == Phase::Waiting;
         node.tether()
@@ -143,7 +137,7 @@ impl<W: World> Engine<W> {
             node.handle.link.publish(Link::new(Order::Run, report));
             before
         });
-        self.shared.notify(node);
+        node.notify();
         let refusals = Self::refusals(node);
         let spawned = self.world.spawn(node);
         if let Some(tether) = node.tether() {

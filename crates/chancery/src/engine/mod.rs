@@ -15,6 +15,7 @@ mod failure;
 mod launch;
 mod node_set;
 mod outcome;
+mod outlook;
 mod rules;
 mod signals;
 mod stance;
@@ -32,7 +33,7 @@ pub(crate) use self::state::{Intent, Outlook, Phase, Signals, Wish};
 pub use self::sweep::Sweep;
 use crate::TaskNode;
 use crate::handle::Flags;
-use crate::plan::{Clock, Plan, Shared, Traits};
+use crate::plan::{Clock, Plan, Shared, Side, Stack, Traits};
 
 /// Everything outside the engine.
 pub(crate) trait World {
@@ -60,8 +61,11 @@ pub(crate) trait World {
 pub(crate) struct Engine<W> {
     plan: &'static Plan,
     shared: &'static Shared,
+    sides: &'static [Side],
     world: W,
-    /// Whether the present visit may start or stop anything.
+    /// The nodes with an action that waits until every conclusion has been drawn.
+    due: Stack,
+    /// Whether the present visit may take such an action.
     may_act: bool,
     /// The next leased node that waits for its holder need not.
     breaks_lease_cycle: bool,
@@ -84,13 +88,18 @@ impl<W: World> Engine<W> {
         let mut engine = Self {
             plan,
             shared: plan.shared,
+            sides: match Self::uses(Traits::TWO_PHASE) {
+                true => plan.extras().sides,
+                false => &[],
+            },
             world,
-            may_act: true,
+            due: Stack::new(),
+            may_act: false,
             breaks_lease_cycle: false,
         };
         let mut news = engine.read_inbox();
         engine.list_overdue();
-        if Self::uses(Traits::TWO_PHASE) {
+        if Self::uses(Traits::LEASES) {
             engine.revisit_leased();
         }
         // `LISTED`, which no visit withdraws, stands for any visit at all.
@@ -103,7 +112,7 @@ impl<W: World> Engine<W> {
                     }
                 };
             }
-            if !(Self::uses(Traits::TWO_PHASE) && engine.break_lease_cycle()) {
+            if !(Self::uses(Traits::LEASES) && engine.break_lease_cycle()) {
                 break;
             }
         }
@@ -137,8 +146,8 @@ impl<W: World> Engine<W> {
             top
         }));
         // Here a node must leave the inbox before any visit to it, or it could seem to have had its
-        // pass already, or act too early. Elsewhere it is visited as it leaves.
-        if Self::uses(Traits::TETHERED.union(Traits::TWO_PHASE)) {
+        // pass already. Elsewhere it is visited as it leaves.
+        if Self::uses(Traits::TETHERED) {
             while let Some(node) = news.next(self.plan) {
                 self.shared.list(node);
             }
@@ -152,13 +161,9 @@ impl<W: World> Engine<W> {
         let mut list = &shared.urgent;
         let mut top = list.top();
         if Self::uses(Traits::TWO_PHASE) {
-            list = &shared.ordinary;
-            top = list.top();
-            self.may_act = top.is_none();
-            if self.may_act {
-                return self.next_due();
-            }
-        } else if top.is_none() {
+            self.may_act = false;
+        }
+        if top.is_none() {
             if !Self::uses(Traits::TETHERED)
                 && let Some(node) = news.next(plan)
             {
@@ -167,7 +172,9 @@ impl<W: World> Engine<W> {
             list = &shared.ordinary;
             top = list.top();
         }
-        let id = top?;
+        let Some(id) = top else {
+            return self.next_due();
+        };
         let node = plan.node(id);
         let handle = node.handle;
         list.pop(id, &handle.next_to_visit);

@@ -29,7 +29,6 @@ impl Blame {
 pub(crate) type Outcome = Poll<Result<(), Blame>>;
 
 impl TaskNode {
-    #[inline(always)]
     pub(crate) fn blame(&self, code: FaultCode) -> Blame {
         Blame {
             id: self.id,
@@ -46,7 +45,6 @@ impl TaskNode {
         self.phase() != Phase::Failed || self.wish().allows_running() && !self.is(Traits::OPTIONAL)
     }
 
-    #[inline(always)]
     pub(crate) fn own_blame(&self) -> Blame {
         self.blame(self.handle.fault.get())
     }
@@ -98,12 +96,12 @@ impl Plan {
         }
         let barred = self.bar(node);
         let overtaken = match verb {
-            Verb::Stop if node.is(Traits::SPARE) => node.wish() == Wish::On,
+            Verb::Stop if node.is(Traits::SPARE) => node.wish() == Wish::ON,
             Verb::Stop => node.wish().allows_running(),
             #[cfg(feature = "control")]
             Verb::Deactivate => barred != Some(FaultCode::DISABLED),
             #[cfg(feature = "control")]
-            Verb::Activate if node.wish() == Wish::AtWake => return Poll::Ready(Ok(())),
+            Verb::Activate if node.wish() == Wish::AT_WAKE => return Poll::Ready(Ok(())),
             _ => barred.is_some(),
         };
         if overtaken {
@@ -156,36 +154,39 @@ impl Plan {
     pub(crate) fn bar(&self, node: &TaskNode) -> Option<FaultCode> {
         match node.wish() {
             _ if self.is_disabled(node) => Some(FaultCode::DISABLED),
-            Wish::Asleep | Wish::AtWake => Some(FaultCode::ASLEEP),
-            Wish::Stopped => Some(FaultCode::STOPPED),
+            Wish::ASLEEP | Wish::AT_WAKE => Some(FaultCode::ASLEEP),
+            Wish::STOPPED => Some(FaultCode::STOPPED),
             _ => None,
         }
     }
 
     /// The first of the node's dependencies that is not up.
     #[inline(never)]
-    pub(crate) fn missing_dependency(&self, id: u8) -> Option<u8> {
-        let mut dependencies = self.some(self.node(id).spec.dependencies());
-        dependencies
+    pub(crate) fn missing_dependency(&self, node: &TaskNode) -> Option<&'static TaskNode> {
+        self.some(node.spec.dependencies())
             .find(|dependency| !dependency.signals(Signals::UP))
-            .map(|node| node.id)
+    }
+
+    /// The node, the first of its dependencies that is not up, the first of that one's, and so on.
+    fn held_up_by(&self, node: &'static TaskNode) -> impl Iterator<Item = &'static TaskNode> {
+        core::iter::successors(Some(node), |node| self.missing_dependency(node))
     }
 
     /// Whether a call answers for the node's start, which only a dependency on its way up delays.
-    fn is_next_in_line(&self, node: &TaskNode) -> bool {
-        let below = |node: &&TaskNode| self.missing_dependency(node.id).map(|id| self.node(id));
+    fn is_next_in_line(&self, node: &'static TaskNode) -> bool {
         self.shared.in_transit.get() != 0
             && node.noted(Intent::ASKED)
-            && node.wish() == Wish::On
-            && core::iter::successors(Some(node), below)
+            && node.wish() == Wish::ON
+            && self
+                .held_up_by(node)
                 .take_while(|node| self.bar(node).is_none())
                 .any(|node| node.signals(Signals::TRANSIT))
     }
 
     /// For a call that wants one node up.
     #[inline(never)]
-    pub(crate) fn up_outcome(&self, target: &TaskNode) -> Outcome {
-        let unneeded = target.wish() != Wish::On && !target.is_leased();
+    pub(crate) fn up_outcome(&self, target: &'static TaskNode) -> Outcome {
+        let unneeded = target.wish() != Wish::ON && !target.is_leased();
         if target.signals(Signals::UP) && target.has_come_up()
             || unneeded && target.phase().is_down() && !target.phase().is_faulty()
         {
@@ -198,45 +199,42 @@ impl Plan {
         {
             return Poll::Ready(Ok(()));
         }
-        // Follow what holds it up, as far as a node that is either moving or going nowhere.
+        let is_at_fault =
+            |phase: Phase| phase.is_faulty() || matches!(phase, Phase::Waiting | Phase::Starting);
+        let bar = |node: &TaskNode| self.bar(node).filter(|_| !node.is_aloof());
+        // The first that is either moving or going nowhere, or else the last.
         let mut node = target;
-        loop {
+        for next in self.held_up_by(target) {
+            node = next;
             if node.signals(Signals::TRANSIT) {
                 return Poll::Pending;
             }
-            let phase = node.phase();
-            let code = match self.bar(node).filter(|_| !node.is_aloof()) {
-                Some(code) => code,
-                None if matches!(phase, Phase::Failing) && self.shared.in_transit.get() != 0 => {
-                    return Poll::Pending;
-                }
-                None if phase.is_faulty() || matches!(phase, Phase::Waiting | Phase::Starting) => {
-                    let code = node.handle.fault.get().or(FaultCode::EXITED);
-                    // The call that keeps an overrun from `on_fatal` must return it as it is.
-                    if node.take_note(Intent::UNCLAIMED) && phase == Phase::Stuck {
-                        return Poll::Ready(Err(node.blame(code)));
-                    }
-                    code
-                }
-                None => match self.missing_dependency(node.id) {
-                    Some(id) => {
-                        node = self.node(id);
-                        continue;
-                    }
-                    None if phase.is_running() && node.flagged(Flags::NOT_READY) => {
-                        FaultCode::NOT_READY
-                    }
-                    None if self.shared.in_transit.get() != 0 => return Poll::Pending,
-                    None => FaultCode::HELD,
-                },
-            };
-            return Poll::Ready(Err(match node.id == target.id {
-                true => target.blame(code),
-                false => Blame {
-                    dependency: node.id,
-                    ..target.blame(FaultCode::DEPENDENCY)
-                },
-            }));
+            if bar(node).is_some() || is_at_fault(node.phase()) {
+                break;
+            }
         }
+        let (phase, moving) = (node.phase(), self.shared.in_transit.get() != 0);
+        let code = match bar(node) {
+            Some(code) => code,
+            None if phase == Phase::Failing && moving => return Poll::Pending,
+            None if is_at_fault(phase) => {
+                let code = node.handle.fault.get().or(FaultCode::EXITED);
+                // The call that keeps an overrun from `on_fatal` must return it as it is.
+                if node.take_note(Intent::UNCLAIMED) && phase == Phase::Stuck {
+                    return Poll::Ready(Err(node.blame(code)));
+                }
+                code
+            }
+            None if phase.is_running() && node.flagged(Flags::NOT_READY) => FaultCode::NOT_READY,
+            None if moving => return Poll::Pending,
+            None => FaultCode::HELD,
+        };
+        Poll::Ready(Err(match node.id == target.id {
+            true => target.blame(code),
+            false => Blame {
+                dependency: node.id,
+                ..target.blame(FaultCode::DEPENDENCY)
+            },
+        }))
     }
 }

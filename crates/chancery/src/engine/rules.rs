@@ -16,7 +16,7 @@ impl<W: World> Engine<W> {
     pub(super) fn visit(&mut self, node: &'static TaskNode) -> Option<Signals> {
         let stance = self.stance(node);
         if stance & (Stance::ALOOF | Stance::UNSUPPORTED) == Stance::ALOOF
-            && node.wish() == Wish::Rejoining
+            && node.wish() == Wish::REJOINING
         {
             node.set_wish(node.wish_when_awake(W::TRAITS));
             return None;
@@ -33,7 +33,6 @@ impl<W: World> Engine<W> {
         Some(self.publish(node, stance, signals))
     }
 
-    #[inline(always)]
     fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let link = node.handle.link.acquire();
         let (rerun, may_fail) = (stance.has(Stance::RERUN), Self::uses(Traits::MAY_FAIL));
@@ -95,7 +94,6 @@ impl<W: World> Engine<W> {
     }
 
     /// The rules for a node that has been launched and not asked to stop. `None` if it should be.
-    #[inline(always)]
     fn follow_run(
         &mut self,
         node: &'static TaskNode,
@@ -139,11 +137,9 @@ impl<W: World> Engine<W> {
             Some(Step::order(Order::Stop, Phase::Stopping))
         } else if stance.has(Stance::UNSTEADY) {
             None
-        } else if Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER))
-            && stance.has(Stance::UNNEEDED)
-        {
+        } else if Self::uses(Traits::DEMAND.union(Traits::MEMBER)) && stance.has(Stance::UNNEEDED) {
             self.linger(node, stance)
-        } else if Self::uses(Traits::TWO_PHASE) && phase == Phase::Lingering {
+        } else if Self::uses(Traits::LEASES) && phase == Phase::Lingering {
             Some(Step::enter(Phase::Running))
         } else {
             Some(Step::STAY)
@@ -151,7 +147,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Whether a node whose task is up may be called up.
-    #[inline(always)]
     fn is_ready(&self, node: &TaskNode, stance: Stance) -> bool {
         // A spawned task is taken to be up, but is given one pass to really begin.
         let just_spawned = Self::is(node, Traits::TETHERED) && node.flagged(Flags::QUEUED);
@@ -160,13 +155,11 @@ impl<W: World> Engine<W> {
     }
 
     /// The fault of a provider that has not filled all its slots.
-    #[inline(always)]
     pub(super) fn unprovided(&self, node: &TaskNode) -> Option<FaultCode> {
         node.unprovided(W::TRAITS).map(FaultCode::unprovided)
     }
 
     /// The worker has returned or acknowledged without being asked to stop.
-    #[inline(always)]
     fn end_unasked(&mut self, node: &'static TaskNode, report: Report) -> Step {
         let gone = Self::is(node, Traits::TETHERED.union(Traits::PAUSE));
         let phase = match report {

@@ -7,12 +7,6 @@ use crate::handle::Flags;
 use crate::plan::Traits;
 
 impl<W: World> Engine<W> {
-    /// With two phases, every visit that concludes comes before any action anyway.
-    const TRANSPARENT: Signals = match Traits::TWO_PHASE.any_in(W::TRAITS) {
-        true => Signals::empty(),
-        false => Signals::TRANSPARENT,
-    };
-
     /// The signals of a node that has no reason not to run, by phase. Here `TIMED` says only that
     /// the phase may have a deadline.
     const BY_PHASE: [Signals; 16] = {
@@ -24,9 +18,8 @@ impl<W: World> Engine<W> {
         }
         let (up, holds, timed) = (Signals::UP, Signals::HOLDS, Signals::TIMED);
         let (transit, none) = (Signals::TRANSIT, Signals::empty());
-        let two_phase = Traits::TWO_PHASE.any_in(W::TRAITS);
-        let transparent = Self::TRANSPARENT;
-        let watched = if two_phase || Traits::WATCHDOG.any_in(W::TRAITS) {
+        let transparent = Signals::TRANSPARENT;
+        let watched = if Traits::WATCHDOG.any_in(W::TRAITS) {
             timed
         } else {
             none
@@ -59,10 +52,10 @@ impl<W: World> Engine<W> {
         let mut signals = Self::BY_PHASE[node.handle.phase.index()];
         let mut against = Stance::UNSTEADY | Stance::NOT_READY;
         if stance.has(Stance::ALOOF) {
-            (signals, against) = (Signals::UP | Self::TRANSPARENT, Stance::UNSUPPORTED);
+            (signals, against) = (Signals::UP | Signals::TRANSPARENT, Stance::UNSUPPORTED);
         } else if Self::is(node, Traits::SPARE) {
             // Dependents wait for its pool, not for it.
-            signals |= Signals::UP | Self::TRANSPARENT;
+            signals |= Signals::UP | Signals::TRANSPARENT;
             against = Stance::BARRED | Stance::UNSUPPORTED;
         }
         if Self::restarts() && node.phase() <= Phase::Starting && self.is_retrying(node) {
@@ -80,19 +73,21 @@ impl<W: World> Engine<W> {
         mut signals: Signals,
     ) -> Signals {
         let old = node.handle.signals.get();
-        if Self::uses(Traits::TWO_PHASE) {
+        if self.foresees() {
             signals = self.publish_outlook(node, stance, signals, old);
         }
         if Self::is(node, Traits::SPARE)
-            && node.wish() >= Wish::Standby
+            && node.wish() >= Wish::STANDBY
             && !stance.has(Stance::UNSTEADY)
         {
             let growing = node.is(Traits::ON_DEMAND)
                 && matches!(node.phase(), Phase::Waiting | Phase::Starting);
-            let shrinking = node.wish() == Wish::Standby && node.phase() == Phase::Stopping;
+            let shrinking = node.wish() == Wish::STANDBY && node.phase() == Phase::Stopping;
             signals |= Signals::EXCUSED.when(growing || shrinking);
         }
-        if Self::uses(Traits::TWO_PHASE.union(Traits::SPARE)) {
+        if Self::uses(Traits::DEMAND.union(Traits::SPARE))
+            && (signals | old).contains(Signals::EXCUSED)
+        {
             let counts =
                 |signals: Signals| u8::from(signals.contains(Signals::TRANSIT | Signals::EXCUSED));
             let count = &self.shared.excused_in_transit;
@@ -133,7 +128,7 @@ impl<W: World> Engine<W> {
             let count = handle.dependencies_up.get().wrapping_add(up.into());
             handle.dependencies_up.set(count.wrapping_sub((!up).into()));
             // Losing a dependency is nothing to a node that is down already.
-            let resting = || !Self::uses(Traits::TWO_PHASE) && handle.signals.get().is_empty();
+            let resting = || handle.signals.get().is_empty();
             if count == dependent.spec.dependency_count && (up || !resting()) {
                 self.shared.list(dependent);
             }

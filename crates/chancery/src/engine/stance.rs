@@ -19,7 +19,7 @@ packed_flags! {
         const NOT_READY = Flags::NOT_READY.bits();
         /// Some dependency is not up.
         const UNSUPPORTED = 1 << 6;
-        /// Not such a reason: a dependent or a lease needs it.
+        /// Not such a reason: a dependent or a lease needs it, and that makes a difference.
         const DEMANDED = 1 << 7;
 
         /// Its present run must end.
@@ -31,7 +31,7 @@ packed_flags! {
 
 // A wish's bits fall on these two.
 const _: () = assert!(
-    Wish::Idle.bits() == Stance::BARRED.bits() && Wish::Spared.bits() == Stance::ALOOF.bits()
+    Wish::IDLE.bits() == Stance::BARRED.bits() && Wish::SPARED.bits() == Stance::ALOOF.bits()
 );
 
 impl Stance {
@@ -56,9 +56,9 @@ impl<W: World> Engine<W> {
         stance |= (Stance::from_bits_retain(wish.bits()) ^ Stance::BARRED)
             & (Stance::BARRED | Stance::ALOOF);
         // In any other graph, whatever may run is wanted.
-        if Self::uses(Traits::TWO_PHASE.union(Traits::MEMBER)) {
-            let demanded = Self::uses(Traits::TWO_PHASE) && self.is_demanded(node);
-            let needed = wish == Wish::On || demanded && !Self::is(node, Traits::SPARE);
+        if Self::uses(Traits::DEMAND.union(Traits::MEMBER)) {
+            let demanded = self.heeds_demand(node, wish, stance) && self.is_demanded(node);
+            let needed = wish == Wish::ON || demanded && !Self::is(node, Traits::SPARE);
             stance |= Stance::DEMANDED.when(demanded) | Stance::UNNEEDED.when(!needed);
         }
         if node.handle.dependencies_up.get() != node.spec.dependency_count {

@@ -67,35 +67,29 @@ impl Phase {
     }
 }
 
-/// What calls have asked of a node. From `Idle` on, it may run.
+/// What calls have asked of a node. From `IDLE` on, it may run.
 ///
 /// Bit 3 says so, and bit 2 that it is spared, which is all that most visits need to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Wish(u8);
 
-#[expect(
-    non_upper_case_globals,
-    reason = "an enum in all but the check of its range"
-)]
 impl Wish {
     /// Torn down, or never brought up.
-    pub(crate) const Asleep: Self = Self(0);
+    pub(crate) const ASLEEP: Self = Self(0);
     /// Activated while asleep.
-    pub(crate) const AtWake: Self = Self(1);
+    pub(crate) const AT_WAKE: Self = Self(1);
     /// By `stop_node`.
-    pub(crate) const Stopped: Self = Self(2);
+    pub(crate) const STOPPED: Self = Self(2);
     /// It called `teardown`, and is treated as detached.
-    pub(crate) const Spared: Self = Self(4);
+    pub(crate) const SPARED: Self = Self(4);
     /// Spared, until its dependencies are up again.
-    pub(crate) const Rejoining: Self = Self(5);
+    pub(crate) const REJOINING: Self = Self(5);
     /// Runs if a dependent or a lease needs it.
-    pub(crate) const Idle: Self = Self(8);
+    pub(crate) const IDLE: Self = Self(8);
     /// A spare member that its pool may start.
-    pub(crate) const Standby: Self = Self(9);
-    pub(crate) const On: Self = Self(10);
-}
+    pub(crate) const STANDBY: Self = Self(9);
+    pub(crate) const ON: Self = Self(10);
 
-impl Wish {
     #[inline(always)]
     pub(super) const fn bits(self) -> u8 {
         self.0
@@ -103,17 +97,17 @@ impl Wish {
 
     #[inline(always)]
     pub(crate) fn allows_running(self) -> bool {
-        self >= Self::Idle
+        self >= Self::IDLE
     }
 
     #[inline(always)]
     pub(crate) fn is_spared(self) -> bool {
-        self.0 & Self::Spared.0 != 0
+        self.0 & Self::SPARED.0 != 0
     }
 
     #[inline(always)]
     pub(crate) fn is_asleep(self) -> bool {
-        self <= Self::AtWake
+        self <= Self::AT_WAKE
     }
 }
 
@@ -283,9 +277,9 @@ impl TaskNode {
             self.is_in(graph, Traits::ON_DEMAND),
             self.is_in(graph, Traits::SPARE),
         ) {
-            (false, _) => Wish::On,
-            (true, true) => Wish::Standby,
-            (true, false) => Wish::Idle,
+            (false, _) => Wish::ON,
+            (true, true) => Wish::STANDBY,
+            (true, false) => Wish::IDLE,
         }
     }
 }

@@ -11,7 +11,6 @@ use crate::plan::{GraphNotes, Traits};
 
 impl<W: World> Engine<W> {
     /// Asks a node to stop, entering `phase`, once nothing has to go down before it.
-    #[inline(always)]
     pub(super) fn stop_when_clear(
         &mut self,
         node: &'static TaskNode,
@@ -32,16 +31,13 @@ impl<W: World> Engine<W> {
         self.ask_to_stop(node, phase)
     }
 
-    #[inline(always)]
     pub(super) fn is_clear_to_stop(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
         // Dependents hold a pool, not its spare members, until the whole pool goes.
         let alone =
             Self::is(node, Traits::SPARE) && !stance.has(Stance::BARRED | Stance::UNSUPPORTED);
-        (alone || node.handle.holders.get() == 0)
-            && !(Self::uses(Traits::TWO_PHASE) && (self.defer(node) || self.awaits_leavers(node)))
+        (alone || node.handle.holders.get() == 0) && !self.must_wait_to_stop(node, stance)
     }
 
-    #[inline(always)]
     pub(super) fn ask_to_stop(&mut self, node: &'static TaskNode, phase: Phase) -> Step {
         let order = if Self::is(node, Traits::TETHERED) {
             Order::Stop
@@ -62,12 +58,10 @@ impl<W: World> Engine<W> {
     }
 
     /// Whether a starting node is past its first poll, or will be, and still not up.
-    #[inline(always)]
     fn is_slow_to_start(&self, node: &TaskNode) -> bool {
         node.owes_readiness(W::TRAITS) && node.phase() == Phase::Starting
     }
 
-    #[inline(always)]
     fn drop_order(node: &TaskNode) -> Order {
         if Self::is(node, Traits::OWNS_SLOTS) {
             Order::Release
@@ -77,7 +71,6 @@ impl<W: World> Engine<W> {
     }
 
     /// The rules for a node whose run is ending.
-    #[inline(always)]
     pub(super) fn follow_stop(
         &mut self,
         node: &'static TaskNode,
@@ -122,7 +115,6 @@ impl<W: World> Engine<W> {
         }
     }
 
-    #[inline(always)]
     fn clean_up(&mut self, node: &'static TaskNode) {
         if Self::is(node, Traits::EXTERNAL) && node.handle.link.get().report() != Report::Parked {
             // The application may spawn the next task at once, and this stop is not for that one.
@@ -141,7 +133,6 @@ impl<W: World> Engine<W> {
     }
 
     /// Drops the paused consumers of the node's slots. Returns whether any is not gone yet.
-    #[inline(always)]
     fn evict_paused_consumers(&mut self, node: &'static TaskNode) -> bool {
         let mut waiting = false;
         if Self::is(node, Traits::OWNS_SLOTS) {
@@ -183,7 +174,6 @@ impl<W: World> Engine<W> {
     }
 
     /// A stop has reached its `ack_timeout`.
-    #[inline(always)]
     pub(super) fn overrun(&mut self, node: &'static TaskNode) -> Step {
         let link = node.handle.link.get();
         let phase = node.phase();
@@ -211,7 +201,6 @@ impl<W: World> Engine<W> {
     }
 
     /// A stop that has overrun is fatal once no call is left that could return it.
-    #[inline(always)]
     pub(super) fn escalate_unclaimed(&mut self) {
         let plan = self.plan;
         if plan.shared.notes.get().contains(GraphNotes::OVERRUN)

@@ -16,7 +16,6 @@ pub enum Sweep {
 }
 
 impl Sweep {
-    #[inline(always)]
     pub(crate) fn goal(self) -> Goal {
         if self == Self::Teardown {
             Goal::ASLEEP
@@ -31,7 +30,7 @@ impl Plan {
     #[inline(never)]
     pub fn sweep<const TRAITS: u32>(&self, sweep: Sweep, caller: u32) {
         let shared = self.shared;
-        let after_profile = Traits::TWO_PHASE.any_in(TRAITS) && shared.goal.get().is_profile();
+        let after_profile = Traits::PROFILES.any_in(TRAITS) && shared.goal.get().is_profile();
         shared.goal.set(sweep.goal());
         if sweep == Sweep::Teardown {
             shared.take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
@@ -55,10 +54,10 @@ impl Plan {
                     ids = rest;
                     match node.is(Traits::MEMBER) {
                         true => node.wish_when_awake(Traits::ANY).max(present),
-                        false => Wish::On,
+                        false => Wish::ON,
                     }
                 }
-                _ => Wish::Idle,
+                _ => Wish::IDLE,
             };
             node.note(Intent::ASKED);
             node.set_wish(present.woken_to(wish));
@@ -76,10 +75,12 @@ impl TaskNode {
         let mut intent = handle.intent.get();
         let present = intent.wish();
         let (wish, can_wait) = match sweep {
-            Sweep::Teardown if self.runs_in(TRAITS, caller) => (Wish::Spared, false),
+            Sweep::Teardown if self.runs_in(TRAITS, caller) => (Wish::SPARED, false),
             Sweep::Teardown => (
                 present.put_to_sleep(),
-                self.phase() == Phase::Running && handle.holders.get() != 0,
+                self.phase() == Phase::Running
+                    && handle.holders.get() != 0
+                    && self.follows(TRAITS).is_empty(),
             ),
             _ => {
                 // Nobody waits for `resume_pausable`, but the other half's call answers for both.
@@ -87,16 +88,16 @@ impl TaskNode {
                 intent |= Intent::ASKED.when(asks);
                 (
                     self.bring_up(TRAITS, sweep, present, after_profile),
-                    self.phase() == Phase::Stopped
+                    !self.plan.shared.foresees(TRAITS)
+                        && self.phase() == Phase::Stopped
                         && handle.dependencies_up.get() != self.spec.dependency_count,
                 )
             }
         };
         handle.intent.set(intent.with_wish(wish));
-        !can_wait || Traits::TWO_PHASE.any_in(TRAITS) || self.signals(Signals::TRANSPARENT)
+        !can_wait || self.signals(Signals::TRANSPARENT)
     }
 
-    #[inline(always)]
     fn bring_up(&self, graph: u32, sweep: Sweep, present: Wish, after_profile: bool) -> Wish {
         let other_half = match self.is_in(graph, Traits::PAUSE) {
             true => Sweep::RespawnTerminate,
@@ -109,14 +110,13 @@ impl TaskNode {
             self.retry_if_failed();
         }
         present.woken_to(match self.wish_when_awake(graph) {
-            Wish::On => Wish::On,
+            Wish::ON => Wish::ON,
             // An activation outlasts a bring-up, but a profile's choice does not.
             wish if after_profile && !self.is(Traits::MEMBER) => wish,
             wish => wish.max(present),
         })
     }
 
-    #[inline(always)]
     pub(super) fn retry_if_failed(&self) {
         if self.phase() == Phase::Failed {
             self.flag(Flags::RERUN);
@@ -125,19 +125,17 @@ impl TaskNode {
 }
 
 impl Wish {
-    #[inline(always)]
     fn put_to_sleep(self) -> Self {
         match self {
-            Self::AtWake | Self::Spared => self,
-            _ => Self::Asleep,
+            Self::AT_WAKE | Self::SPARED => self,
+            _ => Self::ASLEEP,
         }
     }
 
-    #[inline(always)]
     fn woken_to(self, wish: Self) -> Self {
         match self {
-            _ if self.is_spared() => Self::Rejoining,
-            Self::AtWake => Self::On,
+            _ if self.is_spared() => Self::REJOINING,
+            Self::AT_WAKE => Self::ON,
             _ => wish,
         }
     }

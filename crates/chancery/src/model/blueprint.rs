@@ -150,10 +150,7 @@ impl Blueprint {
     pub(super) fn traits(&self) -> Traits {
         let mut traits: Traits = self.roles.iter().copied().collect();
         traits.set(Traits::FALLIBLE, self.fallible);
-        traits.set(
-            Traits::TWO_PHASE,
-            self.ids().any(|id| self.can_be_leased(id)),
-        );
+        traits.set(Traits::LEASES, self.ids().any(|id| self.can_be_leased(id)));
         traits
     }
 }

@@ -162,7 +162,7 @@ impl Scene<'_> {
             node.notify();
         } else if self.outside.awake && !wanted.disabled {
             leases.count.set(1);
-            plan.invite(node, &mut NodeSet::default());
+            plan.invite(node);
             if wanted.want == Want::Down {
                 wanted.want = Want::IfNeeded;
             }
@@ -180,8 +180,8 @@ impl Scene<'_> {
             policy: Always(action),
         };
         let (member, wish) = match pool.evaluate(Instant::MIN) {
-            PoolAction::Start(member) => (member, Wish::On),
-            PoolAction::Stop(member) => (member, Wish::Standby),
+            PoolAction::Start(member) => (member, Wish::ON),
+            PoolAction::Stop(member) => (member, Wish::STANDBY),
             PoolAction::None => return,
         };
         plan.scale(member, wish);

@@ -34,18 +34,18 @@ impl Build {
         }
     }
 
-    /// `TETHERED` and `TWO_PHASE` change the order of visits, so each comes only where it is used.
+    /// `TETHERED` and `LEASES` change the order of visits, so each comes only where it is used.
     pub(super) fn covering(traits: Traits) -> Self {
         const TETHERED: u32 = Traits::TETHERED.bits();
-        const TWO_PHASE: u32 = Traits::TWO_PHASE.bits();
+        const LEASES: u32 = Traits::LEASES.bits();
         const REST: u32 = (u16::MAX as u32 | Traits::FALLIBLE.bits())
             & !(TETHERED | Traits::EXTERNAL.bits() | Traits::WATCHDOG.bits());
         let builds = [
             Self::of::<0>(),
             Self::of::<REST>(),
             Self::of::<{ REST | TETHERED }>(),
-            Self::of::<{ REST | TWO_PHASE }>(),
-            Self::of::<{ REST | TETHERED | TWO_PHASE }>(),
+            Self::of::<{ REST | LEASES }>(),
+            Self::of::<{ REST | TETHERED | LEASES }>(),
         ];
         (builds.into_iter())
             .find(|build| traits.bits() & !build.traits == 0)

@@ -13,7 +13,7 @@ use embassy_executor::{SpawnError, Spawner};
 pub use self::clock::{Clock, Span};
 pub use self::records::{Claim, Heartbeat, HolderBits, Leases, Recovery, Side, Tether};
 pub use self::shared::Shared;
-pub(crate) use self::shared::{Goal, GraphFlags, GraphNotes};
+pub(crate) use self::shared::{Goal, GraphFlags, GraphNotes, Stack};
 pub use self::spec::{Clauses, SlotPlan, Spec, Traits, Wiring};
 use crate::crash::CrashPlan;
 use crate::handle::Flags;
@@ -37,7 +37,7 @@ pub struct Plan {
 /// The tables that only some graphs need.
 pub struct Extras {
     pub clock: Clock,
-    /// By id, in a graph with [`Traits::TWO_PHASE`].
+    /// By id, in a graph with demand or `after:`.
     pub sides: &'static [Side],
     /// By [`Spec::record`], in a graph that restarts anything.
     pub recoveries: &'static [Recovery],

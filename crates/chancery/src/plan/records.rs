@@ -166,7 +166,7 @@ impl Claim {
     }
 }
 
-/// For every node of a graph with [`Traits::TWO_PHASE`](super::Traits::TWO_PHASE).
+/// For every node of a graph with demand or `after:`.
 pub struct Side {
     pub(crate) outlook: Byte<Outlook>,
     pub(crate) next_to_act: Byte,

@@ -164,21 +164,8 @@ impl Shared {
         }
     }
 
-    /// In a graph with two phases, which has no urgent nodes: those that have an action due.
-    #[inline(always)]
-    pub(crate) fn due(&self) -> &Stack {
-        &self.urgent
-    }
-
-    /// Has the reconciler visit a node in its next poll.
-    #[inline(never)]
-    pub(crate) fn notify(&self, node: &TaskNode) {
-        if critical_section::with(|_| self.enqueue(node)) {
-            self.wake_reconciler();
-        }
-    }
-
-    /// Call this in a critical section. Returns whether the reconciler has yet to be woken.
+    /// Has the node visited in the reconciler's next poll, and returns whether that has yet to be
+    /// woken. Call this in a critical section.
     #[inline(always)]
     pub(crate) fn enqueue(&self, node: &TaskNode) -> bool {
         let handle = node.handle;

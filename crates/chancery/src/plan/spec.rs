@@ -35,20 +35,29 @@ bitflags::bitflags! {
         const GATED = 1 << 14;
         const WATCHDOG = 1 << 15;
 
-        /// Demand or `after:` carries intent between nodes, so it must settle before any action.
-        const TWO_PHASE = 1 << 16;
+        /// Some `OnDemand` node is in no pool.
+        const LEASES = 1 << 16;
         const EVENTS = 1 << 17;
         const CRASH_RECORD = 1 << 18;
         /// Its longest duration needs a clock unit of several ticks.
         const COARSE_CLOCK = 1 << 19;
         /// Some worker returns a `Result`.
         const FALLIBLE = 1 << 20;
+        const PROFILES = 1 << 21;
+        /// Some node has an `after:`.
+        const FOLLOWS = 1 << 22;
     }
 }
 
 impl Traits {
     /// For code that is not built for one graph.
     pub(crate) const ANY: u32 = u32::MAX;
+
+    /// A node may run only because a dependent or a lease needs it.
+    pub(crate) const DEMAND: Self = Self::LEASES.union(Self::PROFILES);
+
+    /// Intent travels between nodes, so it must settle before the actions that rest on it.
+    pub(crate) const TWO_PHASE: Self = Self::DEMAND.union(Self::FOLLOWS);
 
     /// Without any of these, every worker is polled by the reconciler's own executor, is up after
     /// that poll, and has no way to fail.
@@ -137,6 +146,24 @@ impl crate::TaskNode {
     #[inline(always)]
     pub(crate) fn wiring(&self) -> &'static Wiring {
         self.spec.clauses.wiring.unwrap_or(&Wiring::NONE)
+    }
+
+    /// The ids in its `after:`, folded to none where the graph has no such clause.
+    #[inline(always)]
+    pub(crate) fn follows(&self, graph: u32) -> &'static [u8] {
+        match Traits::FOLLOWS.any_in(graph) {
+            true => self.wiring().follows,
+            false => &[],
+        }
+    }
+
+    /// [`Self::follows`] the other way.
+    #[inline(always)]
+    pub(crate) fn followers(&self, graph: u32) -> &'static [u8] {
+        match Traits::FOLLOWS.any_in(graph) {
+            true => self.wiring().followers,
+            false => &[],
+        }
     }
 
     #[inline(always)]

@@ -112,7 +112,6 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    #[inline(always)]
     pub(crate) fn poll(&mut self, pools: &[&dyn Pool], waker: &Waker) {
         if !pools.is_empty() {
             self.evaluate(pools, waker);
@@ -176,8 +175,8 @@ fn scale(pool: &dyn Pool, now: Instant, waker: &Waker) -> Poll<Instant> {
     // The section makes the policy see whatever this count includes, which would never be news again.
     let news = critical_section::with(|_| SCALE.news.get());
     let wanted = match pool.evaluate(now) {
-        PoolAction::Start(member) => Some((member, Direction::Grew, Wish::On)),
-        PoolAction::Stop(member) => Some((member, Direction::Shrank, Wish::Standby)),
+        PoolAction::Start(member) => Some((member, Direction::Grew, Wish::ON)),
+        PoolAction::Stop(member) => Some((member, Direction::Shrank, Wish::STANDBY)),
         PoolAction::None => None,
     };
     if let Some((member, direction, wish)) = wanted

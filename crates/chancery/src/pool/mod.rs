@@ -110,9 +110,7 @@ fn is_open(members: &[&'static TaskNode]) -> bool {
     members.first().is_some_and(|first| {
         first.plan.shared.goal.get() != Goal::ASLEEP
             && !first.is_disabled()
-            && members
-                .iter()
-                .any(|member| member.handle.intent.get().wish() >= Wish::Standby)
+            && members.iter().any(|member| member.wish() >= Wish::STANDBY)
     })
 }
 
@@ -145,7 +143,7 @@ impl Census {
             let (wish, phase) = (handle.intent.get().wish(), handle.phase.get());
             let flags = handle.flags.get();
             let scalable = || member.is(Traits::SPARE) && !flags.contains(Flags::DETACHED);
-            if wish == Wish::On && !phase.is_faulty() && !phase.is_finished() {
+            if wish == Wish::ON && !phase.is_faulty() && !phase.is_finished() {
                 running += 1;
                 if flags.contains(Flags::BUSY) {
                     busy += 1;
@@ -154,8 +152,8 @@ impl Census {
                 }
             } else if phase > Phase::Paused {
                 unfit +=
-                    usize::from(wish == Wish::On && phase != Phase::Failed || phase.is_active());
-            } else if next.is_none() && wish == Wish::Standby && scalable() {
+                    usize::from(wish == Wish::ON && phase != Phase::Failed || phase.is_active());
+            } else if next.is_none() && wish == Wish::STANDBY && scalable() {
                 next = Some(member);
             }
         }
@@ -173,7 +171,6 @@ impl Census {
         }
     }
 
-    #[inline(always)]
     fn carry_out(&self, action: ScaleAction) -> PoolAction {
         match action {
             _ if self.backlog && self.stats.idle() == 0 => self.next.map(PoolAction::Start),

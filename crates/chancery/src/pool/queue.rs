@@ -61,9 +61,11 @@ impl<T, const N: usize> WorkQueue<T, N> {
 
     /// Queues a job, or hands it back if the queue is full. May be called from an interrupt.
     pub fn try_send(&self, job: T) -> Result<(), T> {
-        self.change(|jobs| jobs.push_back(job))?;
-        self.receivers.wake_all();
-        crate::request_scale();
+        let waiting = self.change(|jobs| jobs.push_back(job).map(|()| jobs.len()))?;
+        // A member that takes the job turns busy, and that has the pool consulted.
+        if self.receivers.wake_all() < waiting {
+            crate::request_scale();
+        }
         Ok(())
     }
 
