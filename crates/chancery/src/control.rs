@@ -200,7 +200,10 @@ impl Plan {
 #[inline(always)]
 fn take_oldest(find: impl Fn() -> Option<(u16, &'static TaskNode)>) -> Option<ControlCommand> {
     loop {
-        let newest = critical_section::with(|_| MAILBOX.last_ticket.get());
+        // With no request waiting, the last ticket is no bound: the numbers are about to start again.
+        let newest = critical_section::with(|_| {
+            (MAILBOX.waiting.get() != 0).then(|| MAILBOX.last_ticket.get())
+        })?;
         let (ticket, node) = find()?;
         // A request from after the search began may be younger than one that it passed over.
         if ticket <= newest
@@ -212,13 +215,17 @@ fn take_oldest(find: impl Fn() -> Option<(u16, &'static TaskNode)>) -> Option<Co
 }
 
 impl TaskNode {
+    /// Takes the older of its requests, as the two may have swapped tickets during the search.
     /// `None` if it no longer holds the ticket.
     fn redeem(&self, ticket: u16) -> Option<ControlOp> {
         let tickets = &self.handle.tickets.0;
         critical_section::with(|_| {
-            let op = [ControlOp::Activate, ControlOp::Deactivate]
-                .into_iter()
-                .find(|&op| tickets[op as usize].get() == ticket)?;
+            let [on, off] = [tickets[0].get(), tickets[1].get()];
+            let op = match on.wrapping_sub(1) < off.wrapping_sub(1) {
+                _ if on != ticket && off != ticket => return None,
+                true => ControlOp::Activate,
+                false => ControlOp::Deactivate,
+            };
             tickets[op as usize].set(0);
             self.plan.shared.requests.waiting.add(-1);
             MAILBOX.waiting.add(-1);

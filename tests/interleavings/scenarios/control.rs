@@ -1,10 +1,12 @@
 //! Control requests from other cores.
 
-use chancery::ControlOp::{Activate, Deactivate};
-use chancery::{Supervisor, request_control, supervisor_graph, wait_control};
+use std::task::Poll;
+
+use chancery::ControlOp::{self, Activate, Deactivate};
+use chancery::{Supervisor, TaskNode, request_control, supervisor_graph, wait_control};
 use embassy_futures::poll_once;
 
-use crate::board::{CORE_0, CORE_1, CORE_2};
+use crate::board::{Board, CORE_0, CORE_1, CORE_2};
 use crate::explore::explore;
 use crate::witness::{Data, assert_running, counts, serve};
 
@@ -54,22 +56,60 @@ fn the_newest_request_wins() {
     });
 }
 
+fn race_requests(board: &Board, requests: &[(&'static TaskNode, ControlOp)]) {
+    let (sent, expected) = (requests.to_vec(), requests.to_vec());
+    board.spawn(CORE_0, async move {
+        for request in expected {
+            let command = wait_control().await;
+            assert_eq!((command.node, command.op), request);
+        }
+    });
+    board.spawn(CORE_1, async move {
+        for (node, op) in sent {
+            request_control(node, op);
+        }
+    });
+    board.race(2);
+}
+
 #[test]
 fn requests_come_out_in_their_order() {
     explore(|board| {
-        let requests = [(&OTA, Deactivate), (&NET, Activate), (&OTA, Activate)];
-        board.spawn(CORE_0, async move {
-            for request in requests {
-                let command = wait_control().await;
-                assert_eq!((command.node, command.op), request);
-            }
+        race_requests(
+            board,
+            &[(&OTA, Deactivate), (&NET, Activate), (&OTA, Activate)],
+        );
+    });
+}
+
+#[test]
+fn requests_come_out_in_their_order_after_earlier_ones_were_served() {
+    explore(|board| {
+        board.run(CORE_0, async {
+            request_control(&NET, Activate);
+            request_control(&OTA, Activate);
+            wait_control().await;
+            wait_control().await;
         });
-        board.spawn(CORE_1, async move {
-            for (node, op) in requests {
-                request_control(node, op);
-            }
+        race_requests(board, &[(&NET, Activate), (&OTA, Activate)]);
+    });
+}
+
+#[test]
+fn a_request_that_moves_to_the_back_during_a_search_comes_out_last() {
+    explore(|board| {
+        request_control(&NET, Deactivate);
+        request_control(&NET, Activate);
+        board.spawn(CORE_0, async {
+            wait_control().await;
         });
+        board.spawn(CORE_1, async { request_control(&NET, Deactivate) });
         board.race(2);
+        let left = std::iter::from_fn(|| match poll_once(wait_control()) {
+            Poll::Ready(command) => Some(command.op),
+            Poll::Pending => None,
+        });
+        assert_eq!(left.last(), Some(Deactivate));
     });
 }
 
