@@ -20,17 +20,27 @@ fn shell_name(node: &Node) -> Ident {
 /// type of the worker's error unknown until too late.
 pub(super) fn exit_type_helpers() -> TokenStream {
     quote! {
+        #[diagnostic::on_unimplemented(
+            message = "`task:` takes a plain `async fn`, but this one returns `{Self}`",
+            label = "this worker",
+            note = "add `async`; or, if it has `#[embassy_executor::task]`, remove that or use `spawn:`"
+        )]
+        #[allow(dead_code)]
+        trait __Run: ::core::future::Future<Output = Self::End> { type End; }
+        #[diagnostic::do_not_recommend]
+        impl<F: ::core::future::Future> __Run for F { type End = F::Output; }
+
         #[allow(dead_code)]
         #[inline(always)]
-        fn __worker<F: ::core::future::Future<Output: __chancery::Exit>>(
+        fn __worker<F: __Run<End: __chancery::Exit>>(
             __future: F,
-        ) -> impl ::core::future::Future<Output: __chancery::Exit<Error = <F::Output as __chancery::Exit>::Error>> {
+        ) -> impl ::core::future::Future<Output: __chancery::Exit<Error = <F::End as __chancery::Exit>::Error>> {
             __future
         }
 
         #[allow(dead_code)]
         #[inline(always)]
-        fn __ending_in<F: ::core::future::Future>(__future: F, _: ::core::marker::PhantomData<F::Output>) -> F {
+        fn __ending_in<F: __Run>(__future: F, _: ::core::marker::PhantomData<F::End>) -> F {
             __future
         }
 

@@ -1,13 +1,13 @@
 //! The items of a graph: `node`, `pool`, `executor`, `profile` and the hooks.
 
 use syn::parse::ParseStream;
-use syn::{Ident, Token, token};
+use syn::{Ident, LitInt, Token, token};
 
 use super::clause::clauses;
 use super::gated::{gated, list, names};
 use crate::ast::{Gated, Item, Unit};
 use crate::keyword::{ItemKind, Keyword};
-use crate::model::Mode;
+use crate::model::{MAX_NODES, Mode};
 
 /// Parses one item and its `;`.
 pub(super) fn item(input: ParseStream) -> syn::Result<Gated<Item>> {
@@ -63,12 +63,30 @@ fn unit(input: ParseStream, is_pool: bool) -> syn::Result<Item> {
 fn member_modes(input: ParseStream) -> syn::Result<Vec<Mode>> {
     const EXAMPLE: &str = "[Terminate, OnDemand]";
     let brackets = input.span();
-    let modes = list(input, EXAMPLE, mode)?;
+    let modes: Vec<Mode> = list(input, EXAMPLE, repeated_mode)?.concat();
     if modes.is_empty() {
         let message = format!("this pool has no members; give a mode for each, as in `{EXAMPLE}`");
         return Err(syn::Error::new(brackets, message));
     }
     Ok(modes)
+}
+
+/// `Mode`, or `Mode; 3` as in an array.
+fn repeated_mode(input: ParseStream) -> syn::Result<Vec<Mode>> {
+    let mode = mode(input)?;
+    if input.parse::<Option<Token![;]>>()?.is_none() {
+        return Ok(vec![mode]);
+    }
+    let span = input.span();
+    let count = input.parse::<LitInt>().and_then(|it| it.base10_parse());
+    match count {
+        Ok(count @ 1..=MAX_NODES) => Ok(vec![mode; count]),
+        _ => {
+            let message =
+                format!("expected the number of members, as a literal from 1 to {MAX_NODES}");
+            Err(syn::Error::new(span, message))
+        }
+    }
 }
 
 fn mode(input: ParseStream) -> syn::Result<Mode> {

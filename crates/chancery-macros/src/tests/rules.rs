@@ -1,6 +1,7 @@
 //! The edges of the checks: near misses that are legal, and variants of each mistake.
 
 use super::{assert_refused, assert_refused_with, model};
+use crate::model::Mode;
 
 #[test]
 fn syntax_behind_a_feature_names_the_feature() {
@@ -90,6 +91,17 @@ fn literal_pool_bounds_are_checked_beside_const_ones() {
     assert_refused(&pool(2, "min: 1s, max: 2"), "1s", "no sign or unit");
     assert_refused(&pool(2, "min: 4294967296, max: 2"), "4294967296", "32 bits");
     assert_refused(&pool(256, "min: 1, max: 256"), "256", "at most 255");
+}
+
+#[test]
+fn a_mode_is_repeated_by_a_literal_count() {
+    let graph = model("pool P = [Terminate, OnDemand; 2], {POOL};");
+    let modes: Vec<Mode> = graph.nodes.iter().flatten().map(|it| it.mode).collect();
+    assert_eq!(modes, [Mode::Terminate, Mode::OnDemand, Mode::OnDemand]);
+    for count in ["0", "257", "N"] {
+        let graph = format!("pool P = [Pause; {count}], {{POOL}};");
+        assert_refused(&graph, count, "literal from 1 to 256");
+    }
 }
 
 #[test]
