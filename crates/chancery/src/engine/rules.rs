@@ -52,7 +52,9 @@ impl<W: World> Engine<W> {
                 return self.ask_to_stop(node, ending);
             }
             Phase::Paused | Phase::BowedOut
-                if Self::uses(Traits::OWNS_SLOTS) && node.noted(Intent::EVICTED) =>
+                if Self::uses(Traits::OWNS_SLOTS)
+                    && node.noted(Intent::EVICTED)
+                    && !stance.has(Stance::ALOOF) =>
             {
                 return self.evict(node);
             }

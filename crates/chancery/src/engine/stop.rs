@@ -145,10 +145,9 @@ impl<W: World> Engine<W> {
                 let phase = consumer.phase();
                 if consumer.is_aloof() {
                     // Out of reach for now, but it must not rejoin with the old value.
-                    consumer.flag(
-                        Flags::RERUN
-                            .when(phase.is_active() || consumer.handle.link.get().is_alive()),
-                    );
+                    let alive = consumer.handle.link.get().is_alive();
+                    consumer.flag(Flags::RERUN.when(phase.is_active() || alive));
+                    consumer.note(Intent::EVICTED.when(alive && Self::is(consumer, Traits::PAUSE)));
                 } else if Self::is(consumer, Traits::PAUSE)
                     && (phase == Phase::Paused
                         || consumer.handle.link.get().is_acked()

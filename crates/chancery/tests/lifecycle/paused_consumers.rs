@@ -79,3 +79,34 @@ async fn a_chain_of_them_is_dropped_from_the_top_and_runs_afresh(sim: Sim) {
     supervisor.start(sim.spawner()).await.unwrap();
     assert_eq!(journal(), ["+net", "+tls", "app got 1", "+app"]);
 }
+
+#[chancery_sim::test]
+async fn one_that_was_detached_meanwhile_does_not_resume_with_the_old_value(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Pause, task: pausing_consumer, resources: [STACK: shared usize];
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    supervisor.stop_node(&APP).await;
+    APP.set_detached(true);
+    supervisor.restart(&NET).await;
+    forget();
+    APP.set_detached(false);
+    supervisor.start(sim.spawner()).await.unwrap();
+    assert_eq!(journal(), ["-app", "app got 1", "+app"]);
+}
+
+#[chancery_sim::test]
+async fn one_that_ran_on_detached_does_not_resume_with_the_old_value(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Pause, task: pausing_consumer, resources: [STACK: shared usize];
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    APP.set_detached(true);
+    supervisor.restart(&NET).await;
+    forget();
+    APP.set_detached(false);
+    sim.settle().await;
+    assert_eq!(journal(), ["|app", "-app", "app got 1", "+app"]);
+}
