@@ -15,7 +15,7 @@ pub(crate) trait Request: Unpin {
     fn outcome(&self, plan: &'static Plan) -> Outcome;
 
     /// Whether it waits for this node to come up.
-    fn awaits(&self, _id: u8) -> bool {
+    fn awaits(&self, _node: &TaskNode) -> bool {
         true
     }
 }
@@ -139,9 +139,7 @@ impl Waiter {
         {
             let code = match caller.phase() {
                 Phase::Stopping => FaultCode::CALLER_STOPPING,
-                Phase::Starting
-                    if caller.owes_readiness(Traits::ANY) && request.awaits(caller.id) =>
-                {
+                Phase::Starting if caller.owes_readiness(Traits::ANY) && request.awaits(caller) => {
                     FaultCode::CALLER_STARTING
                 }
                 _ => return Poll::Pending,
@@ -220,7 +218,7 @@ impl Request for NodeRequest {
         plan.request_outcome(self.verb, self.id, &self.affected)
     }
 
-    fn awaits(&self, id: u8) -> bool {
-        !self.verb.stops() && self.affected.contains(id)
+    fn awaits(&self, node: &TaskNode) -> bool {
+        !self.verb.stops() && node.plan.any_waits_for(self.affected.clone(), node.id)
     }
 }

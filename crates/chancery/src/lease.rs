@@ -3,7 +3,7 @@
 use core::task::Poll;
 
 use crate::call::{Call, Interest, Request};
-use crate::engine::{Blame, Outcome, Signals};
+use crate::engine::{Blame, NodeSet, Outcome, Signals};
 use crate::fault::FaultCode;
 use crate::plan::{Goal, Plan};
 use crate::{Fault, TaskNode};
@@ -19,18 +19,15 @@ pub struct Lease {
 }
 
 impl Lease {
+    /// Under the engine's lock.
     fn new(node: &'static TaskNode, holder: Option<&TaskNode>) -> Self {
         if let Some(leases) = node.leases() {
-            critical_section::with(|_| {
-                if leases.count.get() == 0 {
-                    leases.holders.iter().for_each(|bits| bits.0.set(0));
-                }
-                leases.count.add(1);
-                if let Some(holder) = holder {
-                    let bits = &leases.holders[usize::from(holder.id / 32)].0;
-                    bits.set(bits.get() | 1 << (holder.id % 32));
-                }
-            });
+            if leases.count(1) == 1 {
+                leases.holders.iter().for_each(|bits| bits.0.set(0));
+            }
+            if let Some(holder) = holder {
+                leases.add_holder(holder.id);
+            }
         }
         Self { node }
     }
@@ -43,14 +40,12 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(leases) = self.node.leases() {
-            let last = critical_section::with(|_| {
-                leases.count.add(-1);
-                leases.count.get() == 0
-            });
-            if last {
-                self.node.notify();
-            }
+        if self
+            .node
+            .leases()
+            .is_some_and(|leases| leases.count(-1) == 0)
+        {
+            self.node.notify();
         }
     }
 }
@@ -90,8 +85,8 @@ impl Request for Acquire {
         Ok(())
     }
 
-    fn awaits(&self, id: u8) -> bool {
-        id == self.node.id || self.node.spec.dependencies().contains(&id)
+    fn awaits(&self, node: &TaskNode) -> bool {
+        node.plan.any_waits_for(NodeSet::of(self.node.id), node.id)
     }
 
     fn outcome(&self, plan: &'static Plan) -> Outcome {

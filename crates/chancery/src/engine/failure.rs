@@ -111,9 +111,7 @@ impl<W: World> Engine<W> {
         if Self::is(node, Traits::SPARE) {
             return;
         }
-        let mut held = NodeSet::default();
-        held.insert(node.id);
-        held.walk_up(|held, id| {
+        NodeSet::of(node.id).walk_up(|held, id| {
             let node = self.plan.node(id);
             node.take_note(Intent::ASKED);
             held.extend(node.spec.dependents());

@@ -10,6 +10,13 @@ pub(crate) struct NodeSet {
 }
 
 impl NodeSet {
+    #[inline(always)]
+    pub(crate) fn of(id: u8) -> Self {
+        let mut set = Self::default();
+        set.insert(id);
+        set
+    }
+
     #[inline(never)]
     pub(crate) fn insert(&mut self, id: u8) {
         self.words[usize::from(id / 32)] |= 1 << (id % 32);

@@ -172,6 +172,19 @@ impl Plan {
         core::iter::successors(Some(node), |node| self.missing_dependency(node))
     }
 
+    /// Whether any of `nodes` is node `id`, or cannot come up before it.
+    #[inline(never)]
+    pub(crate) fn any_waits_for(&self, mut nodes: NodeSet, id: u8) -> bool {
+        nodes.walk_down(|nodes, id| {
+            let node = self.node(id);
+            if !node.signals(Signals::UP) && self.bar(node).is_none() {
+                nodes.extend(node.spec.dependencies());
+                nodes.extend(node.wiring().follows);
+            }
+        });
+        nodes.contains(id)
+    }
+
     /// Whether a call answers for the node's start, which only a dependency on its way up delays.
     fn is_next_in_line(&self, node: &'static TaskNode) -> bool {
         self.shared.in_transit.get() != 0

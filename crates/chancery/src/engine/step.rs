@@ -119,9 +119,6 @@ impl<W: World> Engine<W> {
             Order::Begin => Link::BEGIN,
             // An order to run that has not been taken is withdrawn, and the node is down.
             _ if link == Link::BEGIN => link.with_order(Order::Drop),
-            Order::Abort if Self::uses(Traits::PAUSE) && link.order() == Order::Resume => {
-                link.with_order(Order::Stop)
-            }
             _ => link.with_order(order),
         }
     }

@@ -108,7 +108,7 @@ impl Heartbeat {
 
 /// For an `OnDemand` node that is in no pool.
 pub struct Leases<Holders: ?Sized = [HolderBits]> {
-    /// Written in critical sections, like `holders`.
+    /// Written in critical sections.
     pub(crate) count: Word,
     /// In clock units, while the node lingers.
     pub(crate) linger_end: Word,
@@ -129,6 +129,19 @@ impl<const WORDS: usize> Leases<[HolderBits; WORDS]> {
 }
 
 impl Leases {
+    /// Changes the count, and returns it.
+    pub(crate) fn count(&self, change: i32) -> u32 {
+        critical_section::with(|_| {
+            self.count.add(change);
+            self.count.get()
+        })
+    }
+
+    pub(crate) fn add_holder(&self, id: u8) {
+        let bits = &self.holders[usize::from(id / 32)].0;
+        bits.set(bits.get() | 1 << (id % 32));
+    }
+
     pub(crate) fn is_held_by(&self, id: u8) -> bool {
         self.holders[usize::from(id / 32)].0.get() >> (id % 32) & 1 != 0
     }

@@ -148,3 +148,45 @@ async fn a_starting_node_does_not_wait_for_a_lease_that_needs_it(sim: Sim) {
     started(sim, &GRAPH).await;
     assert_eq!(beginnings(&BASE), [20]);
 }
+
+#[chancery_sim::test]
+async fn a_starting_node_does_not_wait_for_a_lease_that_needs_it_through_another(sim: Sim) {
+    supervisor_graph! {
+        node BASE = Terminate, task: leases_while_starting(&SLOW, &TOP), reports_ready;
+        node SLOW = OnDemand, task: ready_after(20), reports_ready;
+        node MIDDLE = OnDemand, deps: [BASE], task: serve;
+        node TOP = OnDemand, deps: [MIDDLE], task: serve;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&BASE), [20]);
+}
+
+#[chancery_sim::test]
+async fn a_starting_node_does_not_wait_for_a_lease_on_its_follower(sim: Sim) {
+    supervisor_graph! {
+        node TOP = OnDemand, after: [BASE], task: serve;
+        node BASE = Terminate, task: leases_while_starting(&SLOW, &TOP), reports_ready;
+        node SLOW = OnDemand, task: ready_after(20), reports_ready;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&BASE), [20]);
+}
+
+#[chancery_sim::test]
+async fn a_starting_node_does_not_wait_for_the_start_of_its_follower(sim: Sim) {
+    supervisor_graph! {
+        node BASE = Terminate, task: base, reports_ready;
+        node TOP = OnDemand, after: [BASE], task: serve;
+    }
+    async fn base(node: Node) {
+        // SAFETY: this runs in the node's own embassy task.
+        let spawner = unsafe { embassy_executor::Spawner::for_current_executor() }.await;
+        assert_eq!(
+            Supervisor::new(&GRAPH).try_start_node(&TOP, spawner).await,
+            fault(node, Cause::CallerStarting)
+        );
+        ready_after(node, 0).await;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&TOP), [0]);
+}
