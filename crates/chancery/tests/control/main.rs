@@ -8,6 +8,7 @@ mod support;
 
 mod by_hand;
 mod cascades;
+mod cooldown;
 mod endings;
 mod members;
 mod order;

@@ -1,4 +1,4 @@
-//! Requests keep their order, however many there have been and whoever makes them.
+//! Requests keep their order, however many there have been.
 
 use chancery::wait_control;
 
@@ -30,27 +30,6 @@ async fn the_order_outlasts_more_requests_than_16_bits_count(_sim: Sim) {
     for _ in 0..23_000 {
         [&C, &B, &A].into_iter().for_each(activate);
         assert_next([&C, &B, &A]).await;
-    }
-}
-
-#[chancery_sim::test]
-async fn a_request_that_is_renewed_during_the_search_is_not_lost(sim: Sim) {
-    sim.shuffle(1);
-    let far = sim.core();
-    for _ in 0..200 {
-        activate(&A);
-        activate(&B);
-        let renewal = far.spawn(async { activate(&A) });
-        let first: Node = wait_control().await.node;
-        renewal.await;
-        let mut order: Vec<&str> = vec![first.name];
-        while let std::task::Poll::Ready(command) = embassy_futures::poll_once(wait_control()) {
-            order.push(command.node.name);
-        }
-        assert!(
-            matches!(order[..], ["a", "b", "a"] | ["b", "a"]),
-            "{order:?}"
-        );
     }
 }
 

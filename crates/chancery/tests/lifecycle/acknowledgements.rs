@@ -181,3 +181,45 @@ async fn an_applications_task_is_known_by_its_wait_and_spared_by_its_own_teardow
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert!(OWN.is_running());
 }
+
+#[chancery_sim::test]
+async fn a_ready_worker_that_is_stopped_while_it_resumes_keeps_its_run(sim: Sim) {
+    supervisor_graph! {
+        executor FAR;
+        node APP = Pause, executor: FAR, task: slow_to_resume, reports_ready;
+    }
+    async fn slow_to_resume(node: Node) {
+        node.set_ready();
+        loop {
+            node.wait_shutdown().await;
+            node.ack_dropped();
+            node.wait_resume().await;
+            chancery_sim::burn(millis(50));
+            Timer::after_millis(50).await;
+        }
+    }
+    FAR.set(sim.core().spawner());
+    let supervisor = started(sim, &GRAPH).await;
+    supervisor.teardown().await;
+    sim.spawn(supervisor.start(sim.spawner()));
+    Timer::after_millis(10).await;
+    supervisor.teardown().await;
+    assert_eq!(APP.status().state, State::Paused);
+}
+
+#[chancery_sim::test]
+async fn a_spawned_task_on_another_executor_is_up_after_its_first_poll(sim: Sim) {
+    supervisor_graph! {
+        executor LOW;
+        node BASE = Terminate, executor: LOW, spawn: base;
+        node TOP = Terminate, deps: [BASE], task: serve;
+    }
+    #[embassy_executor::task]
+    async fn base(node: Node) {
+        deaf(node).await;
+    }
+    LOW.set(sim.spawner().make_send());
+    let outcome = Supervisor::new(&GRAPH).try_start(sim.tier(1).local_spawner());
+    assert_eq!(outcome.await, Ok(()));
+    expect(&["0 +base", "0 +top"]);
+}

@@ -108,3 +108,18 @@ mod spared {
         assert_eq!(beginnings(&POWER), [100, 300]);
     }
 }
+
+#[chancery_sim::test]
+async fn a_consumer_whose_provider_was_cycled_while_it_was_detached_runs_afresh(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Terminate, task: consumer, resources: [STACK: shared usize];
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    APP.set_detached(true);
+    supervisor.restart(&NET).await;
+    assert_eq!(journal(), ["-net", "+net"]);
+    APP.set_detached(false);
+    sim.settle().await;
+    assert_eq!(journal(), ["-app", "+app", "app got 1"]);
+}

@@ -117,3 +117,15 @@ async fn stop_node_blames_a_stuck_follower_and_not_an_old_failure(sim: Sim) {
     assert_eq!((outcome, now_ms()), (fault(&APP, Cause::AckTimeout), 2000));
     assert!(LOG.is_running());
 }
+
+#[chancery_sim::test]
+async fn acquire_waits_for_a_follower_however_many_nodes_come_up_first(sim: Sim) {
+    supervisor_graph! {
+        node QUICK = Terminate, task: ready_after(20), reports_ready;
+        node LOG = Terminate, task: ready_after(50), reports_ready;
+        node APP = OnDemand, after: [LOG], task: serve;
+    }
+    run(sim, &GRAPH);
+    until(sim, 10).await;
+    assert_eq!((APP.acquire().await.map(drop), now_ms()), (Ok(()), 50));
+}

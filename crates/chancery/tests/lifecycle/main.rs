@@ -19,6 +19,7 @@ mod paused_consumers;
 mod provider_endings;
 mod providers;
 mod random_calls;
+mod reasons;
 mod resources;
 mod self_calls;
 mod spawned;

@@ -57,3 +57,51 @@ async fn a_provider_that_has_not_begun_is_stopped_without_its_busy_core(sim: Sim
     Timer::at(Instant::from_millis(6000)).await;
     assert_eq!(journal(), NOTHING);
 }
+
+#[chancery_sim::test]
+async fn a_stuck_provider_that_is_wanted_again_runs_afresh_once_it_ends(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: net, provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+    }
+    async fn net(node: Node) {
+        STACK.provide(1);
+        slow_to_stop(node, 3000).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    supervisor.try_teardown().await.unwrap_err();
+    supervisor.try_start(sim.spawner()).await.unwrap_err();
+    until(sim, 3000).await;
+    assert_eq!(beginnings(&NET), [0, 3000]);
+}
+
+#[chancery_sim::test]
+async fn a_paused_provider_that_returns_leaves_its_slot_empty(sim: Sim) {
+    supervisor_graph! {
+        node NET = Pause, task: net, provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+    }
+    async fn net(node: Node) {
+        STACK.provide(1);
+        node.wait_shutdown().await;
+        bows_out(node, 50).await;
+    }
+    started(sim, &GRAPH).await.teardown().await;
+    assert_eq!(STACK.get(), Some(1));
+    until(sim, 50).await;
+    assert_eq!(STACK.get(), None);
+}
+
+#[chancery_sim::test]
+async fn a_provider_that_returns_is_blamed_for_the_slot_that_it_left_empty(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: net, provides: [STACK, CLOCK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+        node LOG = Terminate, task: hold, resources: [CLOCK: shared u8];
+    }
+    async fn net(_: Node) {
+        STACK.provide(1);
+    }
+    let outcome = Supervisor::new(&GRAPH).try_start(sim.spawner()).await;
+    assert_eq!(outcome, fault(&NET, Cause::NotProvided("clock")));
+}

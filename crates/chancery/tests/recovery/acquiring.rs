@@ -121,11 +121,12 @@ async fn acquire_on_a_failing_node_answers_once_its_run_is_gone(sim: Sim) {
     supervisor_graph! {
         node RADIO = OnDemand, task: deaf, watchdog: 10ms, optional;
         node APP = Terminate, deps: [RADIO], task: slow_to_stop(50);
+        node QUICK = Terminate, deps: [RADIO], task: slow_to_stop(30);
     }
     started(sim, &GRAPH).await;
     until(sim, 20).await;
     assert_eq!(try_lease(&RADIO).await, fault(&RADIO, Cause::MissedBeat));
-    expect(&["60 -app", "60 -radio"]);
+    expect(&["40 -quick", "60 -app", "60 -radio"]);
 }
 
 /// Leases a node that does not need it, and then one that does.
