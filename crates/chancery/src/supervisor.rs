@@ -71,12 +71,12 @@ impl<const N: usize> Supervisor<N> {
     ///
     /// A failure to start is fatal here, unless the node restarts or is `optional`.
     pub async fn run(&self, spawner: Spawner) -> ! {
+        self.attach(spawner);
         let mut boot = Some(Call::sweeping(self.plan, Sweep::Start));
         #[cfg(feature = "pool")]
         let mut driver = crate::pool::Driver::default();
-        self.plan.attach(spawner);
         // Requests and pools are served during the boot too, so that a slow node holds neither up.
-        poll_fn(|context| {
+        poll_fn(move |context| {
             if let Some(call) = &mut boot
                 && let Poll::Ready(result) = call.poll_outcome(context.waker())
             {
@@ -243,15 +243,12 @@ fn finishing<R: Request, T>(
 /// [`finishing`], for a call that may be the first to give the graph a spawner.
 #[inline(always)]
 pub(crate) fn spawning<R: Request, T>(
-    mut call: Call<R>,
+    call: Call<R>,
     spawner: Spawner,
     finish: impl Fn(&'static Plan, Result<(), Blame>) -> T,
 ) -> impl Future<Output = T> {
-    poll_fn(move |context| {
-        call.plan().attach(spawner);
-        call.poll_outcome(context.waker())
-            .map(|result| finish(call.plan(), result))
-    })
+    call.plan().attach(spawner);
+    finishing(call, finish)
 }
 
 #[inline(always)]

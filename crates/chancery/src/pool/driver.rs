@@ -196,9 +196,9 @@ impl<const N: usize> Supervisor<N> {
     /// It keeps nothing between polls that matters, so it may be dropped and called again, as in a
     /// loop around `select(supervisor.run_pools(spawner), wait_control())`.
     pub fn run_pools(&self, spawner: Spawner) -> impl Future<Output = ()> + use<N> {
-        let (plan, pools, mut driver) = (self.plan, self.pools, Driver::default());
+        self.attach(spawner);
+        let (pools, mut driver) = (self.pools, Driver::default());
         poll_fn(move |context| {
-            plan.attach(spawner);
             driver.poll(pools, context.waker());
             Poll::Pending
         })
