@@ -8,6 +8,7 @@ pub mod cores;
 mod critical;
 pub mod executor;
 pub mod interrupt;
+pub mod lan9118;
 pub mod reset;
 pub mod ticker;
 pub mod watchdog;

@@ -1,8 +1,7 @@
 //! QEMU's mps2-an521: two Cortex-M33 cores, a LAN9118, and a file as flash.
 
-mod lan9118;
-
 use board_common::{Register, println};
+use board_mps2_an521::lan9118::Lan9118;
 use board_mps2_an521::{cores, executor, reset, watchdog};
 use embassy_net::{Ipv4Address, Ipv4Cidr};
 
@@ -11,7 +10,6 @@ use super::{Board, Parts};
 use crate::beacon::Led;
 use crate::graph::{CORE_1, SUPERVISOR, TIER};
 use crate::net::ethernet::Ethernet;
-use lan9118::Lan9118;
 
 /// The address to which QEMU's user network forwards ports.
 const ADDRESS: Ipv4Cidr = Ipv4Cidr::new(Ipv4Address::new(10, 0, 2, 15), 24);

@@ -4,9 +4,10 @@
 use core::task::Context;
 
 use board_common::{Irq, Register};
-use board_mps2_an521::interrupt::{self, Priority};
-use embassy_net::driver::{self, Capabilities, Driver, HardwareAddress, LinkState};
+use embassy_net_driver::{self as driver, Capabilities, Driver, HardwareAddress, LinkState};
 use embassy_sync::waitqueue::AtomicWaker;
+
+use crate::interrupt::{self, Priority};
 
 const IRQ: Irq = Irq(48);
 /// QEMU's default, which the chip's address filter is loaded with.
@@ -41,9 +42,11 @@ const fn register(offset: usize) -> Register {
     unsafe { Register::at(0x5200_0000 + offset) }
 }
 
+/// The board's Ethernet controller.
 pub struct Lan9118(());
 
 impl Lan9118 {
+    /// Turns it on, and serves its interrupt on the calling core. Call it once.
     pub fn start() -> Self {
         interrupt::attach(IRQ, Priority::Device, || {
             INT_STS.write(INT_FRAME_RECEIVED);
@@ -87,6 +90,7 @@ impl Driver for Lan9118 {
     }
 }
 
+/// Reads one frame.
 pub struct Receiver(());
 
 impl driver::RxToken for Receiver {
@@ -104,6 +108,7 @@ impl driver::RxToken for Receiver {
     }
 }
 
+/// Sends one frame.
 pub struct Transmitter(());
 
 impl driver::TxToken for Transmitter {
