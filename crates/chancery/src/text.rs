@@ -87,11 +87,14 @@ pub(crate) use describe;
 
 /// Logs one value that is both `Display` and `defmt::Format`, through whichever is enabled.
 macro_rules! log_value {
-    ($level:ident, $value:expr) => {{
+    ($level:ident, $value:expr) => {
+        log_value!($level, "{}", $value)
+    };
+    ($level:ident, $format:literal, $value:expr) => {{
         #[cfg(feature = "defmt")]
-        defmt::$level!("{}", $value);
+        defmt::$level!($format, $value);
         #[cfg(feature = "log")]
-        log::$level!(target: "chancery", "{}", $value);
+        log::$level!(target: "chancery", $format, $value);
         #[cfg(not(any(feature = "defmt", feature = "log")))]
         let _ = || $value;
     }};

@@ -144,7 +144,7 @@ impl CrashPlan {
             self.plan.set_disabled(node, true);
         }
         if let Some(crash) = self.describe(found) {
-            log_value!(error, crash);
+            log_value!(error, "before the last reset: {}", crash);
         }
     }
 

@@ -11,8 +11,8 @@ pub struct Crash {
     pub node: Option<&'static TaskNode>,
     /// What it did.
     pub cause: CrashCause,
-    /// How many resets it has caused, this one included, since the last reset that was no crash.
-    /// Always 1 where there is no node.
+    /// How many resets it has caused, this one included, since the last reset that was no crash or
+    /// the last run of an hour. Always 1 where there is no node.
     pub resets: u8,
 }
 
