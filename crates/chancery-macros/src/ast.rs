@@ -101,3 +101,23 @@ pub(crate) struct Resource {
     pub local: Option<Span>,
     pub ty: Type,
 }
+
+impl Unit {
+    /// A pool that says nothing of scaling, and has no member that waits to be started.
+    pub fn is_fixed_pool(&self) -> bool {
+        let clauses = &self.clauses;
+        clauses.policy.is_none()
+            && clauses.min.is_none()
+            && clauses.max.is_none()
+            && !self.modes.contains(&Mode::OnDemand)
+    }
+
+    /// A pool's `min` and `max`.
+    pub fn bounds(&self) -> [Option<Number>; 2] {
+        let all = self.is_fixed_pool().then(|| Number::Literal {
+            value: self.modes.len() as u32,
+            span: self.ident.span(),
+        });
+        [&self.clauses.min, &self.clauses.max].map(|bound| bound.clone().or(all.clone()))
+    }
+}

@@ -165,7 +165,8 @@ pub(crate) struct Pool {
     pub ident: Ident,
     /// Indices into [`Graph::nodes`]. Never empty.
     pub members: Range<usize>,
-    pub policy: Policy,
+    /// `None` if every member always runs.
+    pub policy: Option<Policy>,
     pub min: Number,
     pub max: Number,
     pub clauses: Rc<Clauses>,

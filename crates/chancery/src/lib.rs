@@ -108,8 +108,8 @@ pub use self::lease::Lease;
 pub use self::node::{Mode, TaskNode};
 #[cfg(feature = "pool")]
 pub use self::pool::{
-    DeferredShrink, ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy,
-    WorkQueue, wait_scale,
+    DeferredShrink, ElasticPool, FixedSize, Pool, PoolAction, PoolStats, ScaleAction,
+    ScalingPolicy, WorkQueue, wait_scale,
 };
 pub use self::profile::Profile;
 pub use self::protocol::{UntilShutdown, WaitShutdown};

@@ -17,7 +17,7 @@ use crate::{cargo, emulator};
 use manual::Step;
 use source::Source;
 
-const PAGES: [&str; 2] = ["docs/getting-started.md", "docs/migrating.md"];
+const PAGES: [&str; 2] = ["docs/getting-started.md", "docs/from-embassy-supervisor.md"];
 /// For one command. Installing the tool on a busy machine takes minutes.
 const TIME_LIMIT: &str = "15m";
 /// The exit code of `timeout` when the limit is reached.

@@ -74,13 +74,13 @@ fn clauses(
 }
 
 fn pool(unit: &Unit, clauses: Rc<Clauses>) -> Option<Pool> {
-    let written = &unit.written.clauses;
+    let [min, max] = unit.written.bounds();
     Some(Pool {
         ident: unit.written.ident.clone(),
         members: unit.indices.clone(),
-        policy: written.policy.clone()?,
-        min: written.min.clone()?,
-        max: written.max.clone()?,
+        policy: unit.written.clauses.policy.clone(),
+        min: min?,
+        max: max?,
         clauses,
     })
 }

@@ -104,16 +104,9 @@ impl Rules<'_> {
                 "drops the worker, but `Pause` keeps it; remove `cancel`, or use `Terminate`";
             self.refuse(Clause::Cancel, reason);
         }
-        for (clause, call) in [
-            (Clause::ReportsReady, "set_ready"),
-            (Clause::Watchdog, "beat"),
-        ] {
-            let reason = format!(
-                "needs the worker to call `{call}()` on its node, but a `cancel` worker is given \
-                 no node; remove one of the two"
-            );
-            self.refuse(clause, reason);
-        }
+        let reason = "needs the worker to call `beat()` on its node, but a `cancel` worker is \
+                      given no node; remove one of the two";
+        self.refuse(Clause::Watchdog, reason);
     }
 
     fn restart(&mut self) {

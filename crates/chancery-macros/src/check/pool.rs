@@ -14,14 +14,15 @@ pub(super) fn check(pool: &Unit, features: Features, errors: &mut Errors) {
     }
 
     let all_members = format!("`max: {}`", pool.modes.len());
+    let fixed = pool.is_fixed_pool();
     let required = [
         (clauses.body.is_some(), "`task: worker`"),
         (
-            clauses.policy.is_some(),
+            fixed || clauses.policy.is_some(),
             "`policy: DeferredShrink::new(cooldown)`",
         ),
-        (clauses.min.is_some(), "`min: 1`"),
-        (clauses.max.is_some(), &all_members),
+        (fixed || clauses.min.is_some(), "`min: 1`"),
+        (fixed || clauses.max.is_some(), &all_members),
     ];
     let missing: Vec<&str> = required
         .into_iter()
@@ -40,7 +41,7 @@ pub(super) fn check(pool: &Unit, features: Features, errors: &mut Errors) {
 
 fn bounds(pool: &Unit) -> syn::Result<()> {
     let members = pool.modes.len();
-    let (min, max) = (literal(&pool.clauses.min), literal(&pool.clauses.max));
+    let [min, max] = pool.bounds().map(|bound| literal(&bound));
     let fail = |span: Span, message: String| Err(syn::Error::new(span, message));
 
     for (word, bound) in [("max", max), ("min", min)] {

@@ -132,7 +132,14 @@ impl Writer<'_> {
             ("members", list(self.layout.ids_of(&[Target::Pool(index)]))),
             ("min", Some(self.value(quote!(#min as u64)))),
             ("max", Some(self.value(quote!(#max as u64)))),
-            ("scaling", Some(source(&pool.policy.value))),
+            (
+                "scaling",
+                Some(
+                    pool.policy
+                        .as_ref()
+                        .map_or(string("FixedSize"), |it| source(&it.value)),
+                ),
+            ),
         ])
     }
 

@@ -8,7 +8,7 @@ use syn::{Attribute, Type};
 use super::layout::{Layout, Row, can_be_leased, number, numbers, place};
 use super::quantity;
 use crate::check::display_name;
-use crate::model::{Mode, Pool, Profile, Slot, Target};
+use crate::model::{Mode, Policy, Pool, Profile, Slot, Target};
 
 pub(super) fn all(layout: &Layout<'_>) -> TokenStream {
     let graph = layout.graph;
@@ -113,7 +113,10 @@ fn pool(layout: &Layout<'_>, index: usize) -> TokenStream {
         quote!([#(#values),*]),
     );
     let places = rows.iter().map(|row| place(row.node));
-    let (policy_type, policy) = (&pool.policy.ty, &pool.policy.value);
+    let (policy_type, policy) = match &pool.policy {
+        Some(Policy { ty, value }) => (quote!(#ty), quote!(#value)),
+        None => (quote!(#krate::FixedSize), quote!(#krate::FixedSize)),
+    };
     let elastic = item(
         &[],
         "A pool, with its bounds and its policy.",

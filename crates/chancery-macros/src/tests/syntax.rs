@@ -160,7 +160,7 @@ fn the_type_of_a_policy_is_read_or_given() {
         let graph = model(&format!(
             "pool P = [Pause], task: w, policy: {written}, min: 0, max: 1;"
         ));
-        assert_eq!(text(&graph.pools[0].policy.ty), ty);
+        assert_eq!(text(&graph.pools[0].policy.as_ref().unwrap().ty), ty);
     }
     for written in ["POLICY", "make()", "policies::eager()"] {
         let graph = format!("pool P = [Pause], task: w, policy: {written}, min: 0, max: 1;");
@@ -246,7 +246,7 @@ fn fragments_from_a_macro_are_seen_through() {
     assert!(matches!(&a.body, Body::Worker(call) if call.extras.len() == 1));
     assert_eq!(millis(a.settings.ack_timeout.as_ref()), 5_000);
     assert_eq!(graph.slots[0].consumers, [Target::Node(0), Target::Pool(0)]);
-    assert_eq!(text(&graph.pools[0].policy.ty), "Eager");
+    assert_eq!(text(&graph.pools[0].policy.as_ref().unwrap().ty), "Eager");
 }
 
 #[test]

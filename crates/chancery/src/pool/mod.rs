@@ -8,7 +8,7 @@ use embassy_time::Instant;
 
 pub(crate) use self::driver::{Driver, consult};
 pub use self::driver::{PoolState, wait_scale};
-pub use self::policy::{DeferredShrink, PoolStats, ScaleAction, ScalingPolicy};
+pub use self::policy::{DeferredShrink, FixedSize, PoolStats, ScaleAction, ScalingPolicy};
 pub use self::queue::WorkQueue;
 use crate::TaskNode;
 use crate::engine::{Phase, Wish};

@@ -73,6 +73,15 @@ pub trait ScalingPolicy {
     }
 }
 
+/// Never grows or shrinks. It is the policy of a pool that names none.
+pub struct FixedSize;
+
+impl ScalingPolicy for FixedSize {
+    fn decide(&self, _stats: PoolStats, _now: Instant) -> ScaleAction {
+        ScaleAction::None
+    }
+}
+
 /// Grows as soon as no member is idle. While two or more are, sheds one each `cooldown`.
 ///
 /// So it keeps one member idle, even in a pool with `min: 0`.

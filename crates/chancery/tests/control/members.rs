@@ -193,3 +193,12 @@ mod quitting {
         assert_idle(sim).await;
     }
 }
+
+#[chancery_sim::test]
+async fn a_pool_with_no_policy_keeps_every_member_up_without_a_driver(sim: Sim) {
+    supervisor_graph! { pool P = [Terminate; 3], task: serve; }
+    started(sim, &GRAPH).await;
+    assert_eq!((P_MIN, P_MAX), (3, 3));
+    assert_eq!(running(&P), "p0 p1 p2");
+    assert_idle(sim).await;
+}

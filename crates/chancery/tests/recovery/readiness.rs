@@ -258,3 +258,16 @@ async fn nothing_that_happens_to_the_other_node_stops_one_that_is_only_after_it(
     assert_eq!(beginnings(&LOG), [0, 110, 200]);
     assert_eq!((beginnings(&APP), APP.is_running()), (vec![0], true));
 }
+
+#[chancery_sim::test]
+async fn an_unchanged_set_up_function_holds_its_dependents_until_it_returns(sim: Sim) {
+    supervisor_graph! {
+        node DHCP = Terminate, task: dhcp, cancel, reports_ready;
+        node APP = Terminate, deps: [DHCP], task: serve;
+    }
+    async fn dhcp() {
+        Timer::after_millis(30).await;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&APP), [30]);
+}

@@ -5,17 +5,14 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../../gateway/app/src/board/an521/lan9118.rs"]
-mod lan9118;
-
 use board_common::println;
-use chancery::{DeferredShrink, Event, Supervisor, TaskNode, supervisor_graph};
+use board_mps2_an521::lan9118::Lan9118;
+use chancery::{Event, Supervisor, TaskNode, supervisor_graph};
 use embassy_executor::Spawner;
 use embassy_net::tcp::{Error, TcpSocket};
 use embassy_net::{Config, ConfigV4, Runner, Stack, StackResources};
 use embassy_time::Duration;
 use embedded_io_async::Write;
-use lan9118::Lan9118;
 use static_cell::StaticCell;
 
 board_common::fail_on_panic!();
@@ -36,9 +33,8 @@ supervisor_graph! {
         resources: [STACK: local shared Stack<'static>], reports_ready, restart: on_failure;
 
     // All three always run: embassy-net has no backlog, and refuses a client if no socket listens.
-    pool ECHO = [Terminate, Terminate, Terminate], deps: [ADDRESS], task: echo,
-        resources: [STACK: local shared Stack<'static>],
-        policy: DeferredShrink::new(Duration::MIN), min: 3, max: 3;
+    pool ECHO = [Terminate; 3], deps: [ADDRESS], task: echo,
+        resources: [STACK: local shared Stack<'static>];
 }
 
 fn print(event: Event) {
