@@ -80,9 +80,10 @@ impl TaskNode {
 
     async fn watch(&self, reached: impl Fn(&TaskNode) -> bool) {
         let attempt = |_: &mut Context<'_>| {
-            if !reached(self) {
-                self.mark_watched();
+            if reached(self) {
+                return Poll::Ready(());
             }
+            self.mark_watched();
             if reached(self) {
                 Poll::Ready(())
             } else {

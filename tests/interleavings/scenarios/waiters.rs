@@ -58,6 +58,16 @@ fn wait_up_returns_with_the_worker_begun() {
 }
 
 #[test]
+fn wait_up_returns_if_the_node_goes_down_as_it_looks_and_then_comes_back() {
+    explore(|board| {
+        start(board);
+        NET.request_restart();
+        board.spawn(CORE_2, NET.wait_up());
+        board.race(3);
+    });
+}
+
+#[test]
 fn wait_down_returns_with_the_worker_dropped() {
     explore(|board| {
         start(board);
