@@ -116,7 +116,12 @@ impl<T, const N: usize> WorkQueue<T, N> {
             }
             Poll::Ready(Some(job))
         };
-        self.receivers.until(attempt).await
+        let empty_handed = EmptyHanded(self);
+        let job = self.receivers.until(attempt).await;
+        if job.is_some() {
+            core::mem::forget(empty_handed);
+        }
+        job
     }
 
     /// How many jobs wait.
@@ -143,5 +148,16 @@ impl<T, const N: usize> WorkQueue<T, N> {
             }
             result
         })
+    }
+}
+
+/// A receiver that may leave with no job, although a sender has woken it and counts on it.
+struct EmptyHanded<'a, T, const N: usize>(&'a WorkQueue<T, N>);
+
+impl<T, const N: usize> Drop for EmptyHanded<'_, T, N> {
+    fn drop(&mut self) {
+        if !self.0.is_empty() {
+            crate::request_scale();
+        }
     }
 }
