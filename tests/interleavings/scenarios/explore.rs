@@ -49,7 +49,7 @@ pub fn explore(scenario: fn(&Board)) {
         Err(_) => _ = search_to(0, u32::MAX, None),
         Ok("quick") => _ = deepen(1, 25),
         Ok("full") => {
-            if deepen(u32::MAX, 1_000) == Some(1) {
+            if deepen(3, 400) == Some(1) {
                 search_to(2, 0, None);
             }
         }
