@@ -71,10 +71,14 @@ impl Case {
 
     /// Builds the firmware, and returns the path of its ELF file.
     pub fn build(&self) -> Result<PathBuf> {
-        // The next build in the same directory replaces the executable.
-        static DIRECTORIES: [Mutex<()>; 2] = [const { Mutex::new(()) }; 2];
-        let _in_use = DIRECTORIES[usize::from(self.contender.is_peer())].lock();
-        let built = cargo::build_executable(&mut self.cargo("rustc")?)?;
+        // Cargo locks a directory while it builds, so a second one lets two cores work.
+        static DIRECTORIES: [Mutex<&str>; 2] = [Mutex::new("target"), Mutex::new("target/peers")];
+        // Held until the copy, because the next build there replaces the executable.
+        let directory = DIRECTORIES[usize::from(self.contender.is_peer())]
+            .lock()
+            .expect("nothing panics under it");
+        let built =
+            cargo::build_executable(self.cargo("rustc")?.env("CARGO_TARGET_DIR", *directory))?;
         let elf = self.file("elf");
         fs::copy(built, &elf)?;
         Ok(elf)
@@ -93,13 +97,6 @@ impl Case {
         let mut command = cargo::cross_build("bench", subcommand, self.scenario.target);
         command.env("BENCH_GRAPH", graph);
         command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", self.opt_level);
-        // Cargo locks a directory while it builds, so a second one lets two cores work.
-        let directory = if self.contender.is_peer() {
-            "target/peers"
-        } else {
-            "target"
-        };
-        command.env("CARGO_TARGET_DIR", directory);
         let sections = if self.scenario.times_sections {
             "timed-sections"
         } else {

@@ -9,24 +9,42 @@ use anyhow::{Context, Result};
 use super::case::Case;
 use crate::cargo;
 
+pub const SIZES: [usize; 2] = [16, 256];
+
 /// Seconds of processor time, user and system, of Cargo and all that it runs.
 #[derive(Clone, Copy)]
 pub struct CompileTimes {
-    /// From an empty target directory.
-    pub clean: f64,
-    /// After the graph's file has changed.
-    pub rebuild: f64,
+    /// For all that the firmware depends on, which is the same at any size.
+    dependencies: f64,
+    /// For the firmware's own crate, at each of `SIZES`.
+    firmware: [f64; 2],
 }
 
 impl CompileTimes {
     pub fn of(case: Case) -> Result<Self> {
         let directory = tempfile::tempdir()?;
-        let mut build = case.cargo("rustc")?;
-        build.env("CARGO_TARGET_DIR", directory.path());
-        let clean = processor_seconds(&build)?;
-        File::open(case.file("rs"))?.set_modified(SystemTime::now())?;
-        let rebuild = processor_seconds(&build)?;
-        Ok(Self { clean, rebuild })
+        let build = |nodes: usize| -> Result<f64> {
+            let case = Case { nodes, ..case };
+            let mut build = case.cargo("rustc")?;
+            File::open(case.file("rs"))?.set_modified(SystemTime::now())?;
+            processor_seconds(build.env("CARGO_TARGET_DIR", directory.path()))
+        };
+        let clean = build(SIZES[0])?;
+        let firmware = [build(SIZES[0])?, build(SIZES[1])?];
+        Ok(Self {
+            dependencies: clean - firmware[0],
+            firmware,
+        })
+    }
+
+    /// From an empty target directory.
+    pub fn clean(self, nodes: usize) -> Option<f64> {
+        Some(self.dependencies + self.rebuild(nodes)?)
+    }
+
+    /// After the graph's file has changed.
+    pub fn rebuild(self, nodes: usize) -> Option<f64> {
+        Some(self.firmware[SIZES.iter().position(|size| *size == nodes)?])
     }
 }
 

@@ -12,6 +12,8 @@ use super::case::{self, MACHINE, Measurement};
 use super::elf::{self, Size, Symbol};
 
 const LINES_SHOWN: usize = 30;
+/// From here up, a return address on Cortex-M means the end of a handler.
+const EXCEPTION_RETURN: u32 = 0xFFFF_FF00;
 
 /// How often each address was executed.
 type Hits = BTreeMap<u64, u64>;
@@ -36,8 +38,11 @@ pub fn print_symbols(measurement: &Measurement) -> Result<()> {
     print("flash", |size| size.flash);
     print("RAM", |size| size.ram);
     if let Ok(address) = measurement.output.note("longest-section-end") {
-        let symbol = symbol_at(&symbols, address.into());
-        println!("\nThe longest critical section ends at {address:#x}, in `{symbol}`.");
+        let place = match address {
+            EXCEPTION_RETURN.. => "an interrupt handler",
+            _ => symbol_at(&symbols, address.into()),
+        };
+        println!("\nThe longest critical section ends at {address:#x}, in {place}.");
     }
     Ok(())
 }

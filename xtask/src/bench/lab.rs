@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::Result;
 
 use super::case::{Case, Measurement, Output};
-use super::compile::CompileTimes;
+use super::compile::{self, CompileTimes};
 use super::contender::Contender;
 use super::elf::Size;
 use super::figure::{Figure, Memory};
@@ -106,8 +106,14 @@ impl Lab {
             Figure::LongestSection => self.output(case, |output| {
                 output.span("longest-section", "empty-section")
             }),
-            Figure::CleanBuild => Ok(self.compile(case)?.clean),
-            Figure::Rebuild => Ok(self.compile(case)?.rebuild),
+            Figure::CleanBuild => self
+                .compile(case)?
+                .clean(case.nodes)
+                .ok_or(Gap::NotMeasured),
+            Figure::Rebuild => self
+                .compile(case)?
+                .rebuild(case.nodes)
+                .ok_or(Gap::NotMeasured),
             Figure::Growth { of, from_nodes } => {
                 let nodes = from_nodes;
                 Ok(self.read(*of, case)? / self.read(*of, Case { nodes, ..case })?)
@@ -149,6 +155,11 @@ impl Lab {
     }
 
     fn compile(&self, case: Case) -> Reading<CompileTimes> {
+        // One measurement covers every size.
+        let case = Case {
+            nodes: compile::SIZES[0],
+            ..case
+        };
         self.compile_times.get(case, || {
             eprintln!("{}", case.name());
             CompileTimes::of(case).map_err(explain(case, Gap::BuildFailed))

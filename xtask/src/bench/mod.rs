@@ -213,11 +213,16 @@ fn print_details(options: &Options, lab: &Lab) -> Result<()> {
 
 /// Clippy commands that between them see every line of the firmware, each with a name.
 pub fn clippy_commands() -> Result<Vec<(String, Command)>> {
-    let mut seen: Vec<(Contender, &str, &[&str])> = Vec::new();
+    let mut seen: Vec<(Contender, Option<&str>, &[&str])> = Vec::new();
     let mut commands = Vec::new();
     for row in rows::all().iter().filter(|row| row.is_gated()) {
         for entry in row.scenario.entries {
-            let code = (entry.contender, row.scenario.script, row.scenario.flags);
+            // The other two have code of their own only for a flag or for the gateway.
+            let differs_by_script =
+                matches!(entry.contender, Contender::Chancery | Contender::Peer0_12)
+                    || row.shape == Shape::Gateway;
+            let script = differs_by_script.then_some(row.scenario.script);
+            let code = (entry.contender, script, row.scenario.flags);
             if !seen.contains(&code) {
                 seen.push(code);
                 let case = case_of(row, entry.contender, None);

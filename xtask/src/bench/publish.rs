@@ -41,7 +41,10 @@ fn replaced(page: &str, name: &str, figures: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use clap::ValueEnum;
+
     use super::*;
+    use crate::bench::rows::Group;
 
     #[test]
     fn only_the_named_part_is_replaced() {
@@ -55,5 +58,13 @@ mod tests {
     fn a_part_with_no_end_is_refused() {
         let page = "<!-- bench x --> prose <!-- bench y -->2<!-- /bench -->";
         assert_eq!(replaced(page, "x", "9"), None);
+    }
+
+    #[test]
+    fn the_manual_has_a_place_for_every_table() {
+        let page = fs::read_to_string(cargo::root().join(MANUAL)).unwrap();
+        for group in Group::value_variants() {
+            assert!(replaced(&page, &group.name(), "").is_some(), "{group:?}");
+        }
     }
 }

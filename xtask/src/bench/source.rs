@@ -28,7 +28,8 @@ pub fn graph(case: &Case, entry: &Entry) -> Result<String> {
     let pool = case.scenario.pool;
     let members = pool.map_or(0, |_| POOL_MEMBERS);
     let members_up = pool.map_or(0, |pool| pool.min);
-    let nodes = case.nodes.min(MOST_NODES - members);
+    let further_nodes = case.scenario.items.matches("node ").count();
+    let nodes = case.nodes.min(MOST_NODES - members - further_nodes);
     let body = match (case.shape, case.contender) {
         (Shape::Gateway, contender) => gateway(contender)?,
         (_, Contender::ByHand) => spawned_by_hand(case, nodes, members),

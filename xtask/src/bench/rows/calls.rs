@@ -3,8 +3,7 @@
 use super::{Group, NO_GROWTH, Row, against_16};
 use crate::bench::figure::Figure::{self, Call, OwnCall, Stopwatch};
 use crate::bench::scenario::{
-    self, CALLS, CONTROL_CALLS, LEASE_CALLS, QUEUE, QUEUE_OF_FOUR, RECOVERY_CALLS, Scenario,
-    TRACED, clauses,
+    self, CALLS, CONTROL_CALLS, QUEUE, QUEUE_OF_FOUR, RECOVERY_CALLS, Scenario, TRACED,
 };
 use crate::bench::shape::Shape;
 use crate::bench::source::QUEUED_JOBS;
@@ -138,22 +137,6 @@ fn supervisor_calls() -> Vec<Row> {
                 "`request_scale`, and a pass of `run_pools`",
                 &CONTROL_CALLS,
                 Call("request_scale"),
-            ),
-            (
-                "`acquire`, which starts the leaf",
-                &LEASE_CALLS,
-                Call("acquire"),
-            ),
-            (
-                "a second `acquire`, and its drop",
-                &LEASE_CALLS,
-                OwnCall("share"),
-            ),
-            ("dropping the last lease", &LEASE_CALLS, Call("release")),
-            (
-                "`enter`, which stops 15 nodes",
-                &clauses::PROFILE,
-                Figure::Instructions(&["enter"]),
             ),
         ],
     )

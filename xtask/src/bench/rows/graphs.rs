@@ -5,7 +5,7 @@ use super::{
 };
 use crate::bench::figure::{Figure, Memory};
 use crate::bench::scenario::{
-    self, CONTROL, CYCLE, GATEWAY, RECOVERY, SLOW_STOP, Scenario, clauses, variants,
+    self, CONTROL, CYCLE, GATEWAY, LEASE_CALLS, RECOVERY, SLOW_STOP, Scenario, clauses, variants,
 };
 use crate::bench::shape::Shape;
 use crate::bench::source::{GATEWAY_NODES, STOP_MILLIS};
@@ -35,6 +35,7 @@ pub fn all() -> Vec<Row> {
         builds(),
         gateway(),
         control(),
+        on_demand(),
         recovery(),
         added_by_clauses(),
     ]
@@ -146,6 +147,28 @@ fn control() -> Vec<Row> {
         .target(NO_GROWTH),
         row(GROW_LABEL, GROW),
     ]
+}
+
+fn on_demand() -> Vec<Row> {
+    let row = |label: &str, figure: Figure| Row::new(Group::Leases, &LEASE_CALLS, label, figure);
+    let figures = || {
+        [
+            row("boot, with a leaf on demand", BOOT),
+            row("`acquire`, which starts the leaf", Figure::Call("acquire")),
+            row("a second `acquire`, and its drop", Figure::OwnCall("share")),
+            row("dropping the last lease", Figure::Call("release")),
+        ]
+    };
+    let mut rows = Vec::from(figures());
+    rows.extend(figures().map(|row| row.on(Shape::Chain, 256)));
+    let enter = Figure::Instructions(&["enter"]);
+    rows.push(Row::new(
+        Group::Leases,
+        &clauses::PROFILE,
+        "`enter`, which stops 15 nodes",
+        enter,
+    ));
+    rows
 }
 
 fn recovery() -> Vec<Row> {

@@ -1,12 +1,11 @@
 //! The longest critical section, the deepest stack, and compile times.
 
 use super::{Group, NO_GROWTH, Row, against_16};
+use crate::bench::compile::SIZES;
 use crate::bench::figure::Figure;
 use crate::bench::scenario::{CONTROL, CYCLE, GATEWAY, RECOVERY, variants};
 use crate::bench::shape::Shape;
 use crate::bench::source::GATEWAY_NODES;
-
-const SIZES: [usize; 2] = [16, 256];
 
 pub fn all() -> Vec<Row> {
     [sections(), stack(), compile()]

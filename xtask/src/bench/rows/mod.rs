@@ -27,6 +27,8 @@ pub enum Group {
     Gateway,
     /// Control requests and pools.
     Control,
+    /// Leases and profiles.
+    Leases,
     /// Readiness, restarts and watchdogs together.
     Recovery,
     /// What each clause adds.
@@ -35,7 +37,7 @@ pub enum Group {
     Polls,
     /// The calls that a task makes.
     TaskCalls,
-    /// The supervisor's calls, leases and profiles.
+    /// The supervisor's calls.
     SupervisorCalls,
     /// The work queue.
     Queue,
