@@ -74,7 +74,7 @@ impl<T> Returns for fn() -> T {
 }
 
 /// `!`, which stable Rust can name only as what a function returns.
-type Never = <fn() -> ! as Returns>::Output;
+pub(crate) type Never = <fn() -> ! as Returns>::Output;
 
 impl Exit for Never {
     type Error = Infallible;

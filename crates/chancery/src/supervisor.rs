@@ -7,6 +7,7 @@ use embassy_executor::{SpawnError, Spawner};
 
 use crate::call::{Call, Request};
 use crate::engine::{Blame, Phase, Sweep, Verb};
+use crate::exit::Never;
 use crate::plan::{GraphFlags, Plan};
 use crate::{Fault, Graph, Profile, TaskNode};
 
@@ -67,10 +68,10 @@ impl<const N: usize> Supervisor<N> {
         self.plan.attach(spawner);
     }
 
-    /// Starts the graph, then serves control requests and scales the pools for ever.
+    /// Starts the graph, then serves control requests and scales the pools for ever: the output is `!`.
     ///
     /// A failure to start is fatal here, unless the node restarts or is `optional`.
-    pub async fn run(&self, spawner: Spawner) -> ! {
+    pub fn run(&self, spawner: Spawner) -> impl Future<Output = Never> {
         self.attach(spawner);
         let mut boot = Some(Call::sweeping(self.plan, Sweep::Start));
         #[cfg(feature = "pool")]
@@ -89,7 +90,6 @@ impl<const N: usize> Supervisor<N> {
             driver.poll(self.pools, context.waker());
             Poll::Pending
         })
-        .await
     }
 
     /// Wants every `Terminate` and `Pause` node that is not disabled, and each pool's `min`.

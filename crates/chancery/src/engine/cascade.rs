@@ -95,11 +95,12 @@ impl Plan {
 
     /// Such a node has no start to answer for, and a note would hide a later one's failure.
     fn stays_up(&self, node: &TaskNode) -> bool {
-        let mut dependencies = self.some(node.spec.dependencies());
         node.signals(Signals::UP)
             && !node.is(Traits::SPARE)
             && !node.flagged(Flags::RERUN)
-            && dependencies.all(|it| !it.noted(Intent::ASKED))
+            && self
+                .some(node.spec.dependencies())
+                .all(|it| !it.noted(Intent::ASKED))
     }
 
     #[inline(never)]
@@ -146,17 +147,16 @@ impl Plan {
                 .notes
                 .get()
                 .intersects(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
-        let mut reached = NodeSet::default();
-        self.peers(target).for_each(|peer| reached.insert(peer.id));
-        reached.walk_down(|reached, id| {
+        self.peers(target).for_each(|peer| affected.insert(peer.id));
+        affected.walk_down(|affected, id| {
             let node = self.node(id);
             let is_target = id == target.id;
             if trust_signals && node.signals(Signals::UP) && !is_target {
-                return;
+                return affected.remove(id);
             }
-            reached.extend(node.spec.dependencies());
+            affected.extend(node.spec.dependencies());
             if node.is_aloof() {
-                return;
+                return affected.remove(id);
             }
             self.set_disabled(node, false);
             let phase = node.phase();
@@ -172,7 +172,7 @@ impl Plan {
                 (false, false) if node.wish() == Wish::AT_WAKE => node.set_wish(Wish::ON),
                 (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
             }
-            self.touch(node, affected);
+            self.shared.list(node);
         });
     }
 

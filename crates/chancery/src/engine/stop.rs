@@ -109,10 +109,13 @@ impl<W: World> Engine<W> {
         if failed {
             self.record(node, FaultCode::ERROR);
         }
-        match stance & (Stance::BARRED | Stance::RERUN) {
-            Stance::BARRED => Step::settle(Phase::Stopped),
-            _ => Step::enter(Phase::Stopped),
+        if stance & (Stance::BARRED | Stance::ALOOF) != Stance::BARRED {
+            return Step::enter(Phase::Stopped);
         }
+        if stance.has(Stance::RERUN) {
+            node.unflag(Flags::RERUN);
+        }
+        Step::settle(Phase::Stopped)
     }
 
     fn clean_up(&mut self, node: &'static TaskNode) {

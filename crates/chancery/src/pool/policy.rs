@@ -1,8 +1,9 @@
 //! Deciding when a pool grows and shrinks.
 
-use embassy_time::{Duration, Instant};
+use core::cell::Cell;
 
-use crate::cell::Guarded;
+use critical_section::Mutex;
+use embassy_time::{Duration, Instant};
 
 /// A pool's load and bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +88,8 @@ impl ScalingPolicy for FixedSize {
 /// So it keeps one member idle, even in a pool with `min: 0`.
 pub struct DeferredShrink {
     cooldown: Duration,
-    shrink_at: Guarded<Instant>,
+    /// `Instant::MAX` while there is no surplus.
+    shrink_at: Mutex<Cell<Instant>>,
 }
 
 impl DeferredShrink {
@@ -95,7 +97,7 @@ impl DeferredShrink {
     pub const fn new(cooldown: Duration) -> Self {
         Self {
             cooldown,
-            shrink_at: Guarded::new(),
+            shrink_at: Mutex::new(Cell::new(Instant::MAX)),
         }
     }
 }
@@ -104,17 +106,21 @@ impl ScalingPolicy for DeferredShrink {
     fn decide(&self, stats: PoolStats, now: Instant) -> ScaleAction {
         let surplus = |shed: u8| stats.idle() >= 2 + shed && stats.running - shed > stats.min;
         let after_cooldown = now.saturating_add(self.cooldown);
-        let (action, shrink_at) = match self.shrink_at.get().unwrap_or(after_cooldown) {
-            _ if stats.idle() == 0 && stats.running < stats.max => (ScaleAction::Grow, None),
-            _ if !surplus(0) => (ScaleAction::None, None),
-            due if now < due => (ScaleAction::None, Some(due)),
-            _ => (ScaleAction::Shrink, surplus(1).then_some(after_cooldown)),
+        let (action, shrink_at) = match self.deferred_until().unwrap_or(after_cooldown) {
+            _ if stats.idle() == 0 && stats.running < stats.max => {
+                (ScaleAction::Grow, Instant::MAX)
+            }
+            _ if !surplus(0) => (ScaleAction::None, Instant::MAX),
+            due if now < due => (ScaleAction::None, due),
+            _ if surplus(1) => (ScaleAction::Shrink, after_cooldown),
+            _ => (ScaleAction::Shrink, Instant::MAX),
         };
-        self.shrink_at.replace(shrink_at);
+        critical_section::with(|section| self.shrink_at.borrow(section).set(shrink_at));
         action
     }
 
     fn deferred_until(&self) -> Option<Instant> {
-        self.shrink_at.get()
+        let shrink_at = critical_section::with(|section| self.shrink_at.borrow(section).get());
+        (shrink_at != Instant::MAX).then_some(shrink_at)
     }
 }

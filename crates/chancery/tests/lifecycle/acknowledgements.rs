@@ -148,10 +148,9 @@ async fn busy_storage_gets_one_more_pass_even_with_no_ack_timeout(sim: Sim) {
     async fn dawdles(node: Node) {
         node.until_shutdown(embassy_futures::yield_now()).await;
     }
-    let supervisor = Supervisor::new(&GRAPH);
-    let start = supervisor.try_start(sim.spawner());
     sim.spawner().spawn(dawdles(&APP).unwrap());
-    assert_eq!(start.await, Ok(()));
+    let supervisor = Supervisor::new(&GRAPH);
+    assert_eq!(supervisor.try_start(sim.spawner()).await, Ok(()));
 }
 
 #[chancery_sim::test]
