@@ -61,6 +61,7 @@ pub(crate) trait World {
 pub(crate) struct Engine<W> {
     plan: &'static Plan,
     shared: &'static Shared,
+    /// By id, in a graph that needs outlooks.
     sides: &'static [Side],
     world: W,
     /// The nodes with an action that waits until every conclusion has been drawn.

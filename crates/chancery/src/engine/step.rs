@@ -107,6 +107,7 @@ impl<W: World> Engine<W> {
         }
     }
 
+    /// A plain [`Step::wait`] has none. Only a node with a gate or no shell takes one.
     #[inline(always)]
     fn is_order(order: Order) -> bool {
         !Self::uses(Traits::GATED.union(Traits::TETHERED)) || order != Order::Rest
