@@ -60,3 +60,29 @@ async fn a_queue_is_empty_until_a_job_is_sent(_sim: Sim) {
     JOBS.try_send(1).unwrap();
     assert!(!JOBS.is_empty());
 }
+
+#[chancery_sim::test]
+async fn a_policy_may_undo_its_last_move_at_its_deadline_and_not_before(sim: Sim) {
+    supervisor_graph! {
+        pool P = [Terminate, OnDemand], task: serve, policy: Fickle = Fickle, min: 1, max: 2;
+    }
+    pub struct Fickle;
+    impl ScalingPolicy for Fickle {
+        fn decide(&self, stats: PoolStats, _: Instant) -> ScaleAction {
+            match stats.running {
+                1 => ScaleAction::Grow,
+                _ => ScaleAction::Shrink,
+            }
+        }
+
+        fn deferred_until(&self) -> Option<Instant> {
+            Some(Instant::from_millis(100))
+        }
+    }
+    run(sim, &GRAPH);
+    until(sim, 10).await;
+    assert!(P[1].is_running());
+    forget();
+    until(sim, 1000).await;
+    expect(&["100 -p1"]);
+}

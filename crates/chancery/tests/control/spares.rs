@@ -192,3 +192,38 @@ async fn start_node_reaches_a_dependency_many_nodes_away(sim: Sim) {
     assert_eq!(supervisor.try_start_node(&TOP, sim.spawner()).await, Ok(()));
     assert_eq!(journal(), ["+base", "+top"]);
 }
+
+#[chancery_sim::test]
+async fn a_member_that_has_failed_leaves_room_for_a_spare(sim: Sim) {
+    supervisor_graph! {
+        pool P = [Terminate, OnDemand], task: fails_at_once, optional,
+            policy: Scripted::new(), min: 1, max: 1;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(choice(&P_POOL, ScaleAction::Grow), PoolAction::Start(&P[1]));
+}
+
+#[chancery_sim::test]
+async fn a_waiting_job_rules_a_shrink_out(sim: Sim) {
+    static JOBS: chancery::WorkQueue<u8, 1> = chancery::WorkQueue::new(&P);
+    started(sim, &GRAPH).await;
+    JOBS.try_send(1).unwrap();
+    assert_eq!(choice(&P_POOL, ScaleAction::Shrink), PoolAction::None);
+}
+
+#[chancery_sim::test]
+async fn a_full_pool_grows_as_soon_as_a_shrink_has_made_room(sim: Sim) {
+    supervisor_graph! {
+        pool P = [Terminate, Terminate], task: slow_to_stop(50),
+            policy: Scripted::new(), min: 1, max: 2;
+    }
+    run(sim, &GRAPH);
+    sim.settle().await;
+    for action in [ScaleAction::Shrink, ScaleAction::Grow] {
+        answer(action);
+        chancery::request_scale();
+        sim.advance(millis(10)).await;
+    }
+    until(sim, 100).await;
+    assert_eq!(beginnings(&P[1]), [0, 50]);
+}

@@ -21,6 +21,7 @@ mod providers;
 mod random_calls;
 mod reasons;
 mod resources;
+mod resuming;
 mod self_calls;
 mod spawned;
 mod status;

@@ -154,8 +154,8 @@ async fn a_teardown_does_not_wait_for_an_empty_slot(sim: Sim) {
 #[chancery_sim::test]
 async fn a_starting_node_does_not_wait_for_a_start_that_needs_it(sim: Sim) {
     supervisor_graph! {
-        node BASE = Terminate, task: base, reports_ready;
         node SLOW = OnDemand, task: ready_after(20), reports_ready;
+        node BASE = Terminate, task: base, reports_ready;
         node TOP = OnDemand, deps: [BASE], task: serve;
     }
     async fn base(node: Node) {
@@ -170,4 +170,17 @@ async fn a_starting_node_does_not_wait_for_a_start_that_needs_it(sim: Sim) {
     }
     started(sim, &GRAPH).await;
     assert_eq!(beginnings(&TOP), [20]);
+}
+
+#[chancery_sim::test]
+async fn a_teardown_says_that_start_node_has_overtaken_it(sim: Sim) {
+    supervisor_graph! {
+        node FLUSH = Terminate, task: slow_to_stop(50);
+        node APP = Terminate, task: serve;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    let teardown = sim.spawn(supervisor.try_teardown());
+    until(sim, 10).await;
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    assert_eq!(teardown.await.unwrap_err().cause, Cause::Overtaken);
 }

@@ -105,3 +105,18 @@ async fn a_provider_that_returns_is_blamed_for_the_slot_that_it_left_empty(sim: 
     let outcome = Supervisor::new(&GRAPH).try_start(sim.spawner()).await;
     assert_eq!(outcome, fault(&NET, Cause::NotProvided("clock")));
 }
+
+#[chancery_sim::test]
+async fn an_error_from_a_provider_that_was_asked_to_stop_is_recorded(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: net, provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+    }
+    async fn net(node: Node) -> Result<(), u8> {
+        STACK.provide(1);
+        node.wait_shutdown().await;
+        Err(BROKEN)
+    }
+    assert_eq!(started(sim, &GRAPH).await.try_teardown().await, Ok(()));
+    assert_eq!(NET.status().last_fault, Some(Cause::Error(BROKEN)));
+}

@@ -60,3 +60,53 @@ async fn waiters_with_foreign_wakers_hear_of_a_stop_though_the_seats_are_full(si
     supervisor.teardown().await;
     assert!(waiters.iter().all(|waiter| waiter.0.load(Relaxed)));
 }
+
+#[chancery_sim::test]
+async fn wait_down_does_not_end_when_a_starting_node_comes_up(sim: Sim) {
+    supervisor_graph! { node APP = Terminate, task: ready_after(50), reports_ready; }
+    run(sim, &GRAPH);
+    until(sim, 10).await;
+    let down = sim.spawn(APP.wait_down());
+    until(sim, 100).await;
+    assert!(APP.is_running() && !down.is_finished());
+}
+
+#[chancery_sim::test]
+async fn a_crowd_in_acquire_is_not_polled_while_the_node_starts(sim: Sim) {
+    supervisor_graph! { node RADIO = OnDemand, task: ready_after(500), reports_ready; }
+    started(sim, &GRAPH).await;
+    let crowd: Vec<_> = (0..3 * chancery::SHARED_SEATS)
+        .map(|_| sim.spawn(RADIO.acquire()))
+        .collect();
+    until(sim, 50).await;
+    let before: u64 = sim.polls();
+    until(sim, 499).await;
+    assert_eq!(sim.polls(), before);
+    until(sim, 500).await;
+    assert!(crowd.iter().all(|task| task.is_finished()));
+}
+
+#[chancery_sim::test]
+async fn two_calls_that_find_the_engine_busy_are_both_woken(sim: Sim) {
+    supervisor_graph! {
+        on_event: dawdle;
+        node SLOW = Terminate, task: serve, disabled;
+        node A = Terminate, task: serve;
+        node B = Terminate, task: serve;
+    }
+    fn dawdle(event: chancery::Event) {
+        if event.node == &SLOW {
+            chancery_sim::burn(millis(10));
+        }
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    for node in [&A, &B] {
+        sim.tier(1).spawn(async move {
+            Timer::after_millis(5).await;
+            supervisor.stop_node(node).await;
+        });
+    }
+    SLOW.set_disabled(false);
+    until(sim, 100).await;
+    assert_eq!(running([&SLOW, &A, &B]), "slow");
+}
