@@ -187,9 +187,7 @@ impl<W: World> Engine<W> {
             Step::order(Order::Drop, Phase::Bowing)
         } else if droppable {
             self.evict_paused_consumers(node);
-            let discards = Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding;
-            let phase = if discards { phase } else { Phase::Stopping };
-            Step::order(Self::drop_order(node), phase)
+            Step::order(Self::drop_order(node), Phase::Stopping)
         } else {
             // Its order to drop would otherwise be read as a sign that its slots were emptied.
             let bowing = Self::is(node, Traits::OWNS_SLOTS) && phase == Phase::Bowing;
