@@ -1,7 +1,7 @@
 //! The edges of `DeferredShrink`, of a policy's deadline and of a backlog.
 
 use chancery::{DeferredShrink, PoolStats, ScaleAction, ScalingPolicy, WorkQueue};
-use embassy_futures::select::select;
+use embassy_futures::{poll_once, select::select};
 
 use crate::support::*;
 
@@ -85,4 +85,27 @@ async fn a_policy_may_undo_its_last_move_at_its_deadline_and_not_before(sim: Sim
     forget();
     until(sim, 1000).await;
     expect(&["100 -p1"]);
+}
+
+#[chancery_sim::test]
+async fn a_shrink_that_leaves_a_surplus_begins_the_next_cooldown(_sim: Sim) {
+    let policy = DeferredShrink::new(seconds(5));
+    policy.decide(load(5, 0), Instant::MIN);
+    assert_eq!(
+        policy.decide(load(5, 0), Instant::from_secs(5)),
+        ScaleAction::Shrink
+    );
+    assert_eq!(policy.deferred_until(), Some(Instant::from_secs(10)));
+}
+
+#[chancery_sim::test]
+async fn a_receiver_that_leaves_a_job_behind_has_the_pool_consulted(_sim: Sim) {
+    static JOBS: WorkQueue<u8, 2> = WorkQueue::new(&P);
+    let is_consulted = || poll_once(chancery::wait_scale()).is_ready();
+    let mut receive = Box::pin(JOBS.receive(&P[0]));
+    assert!(poll_once(&mut receive).is_pending());
+    JOBS.try_send(1).unwrap();
+    assert!(!is_consulted(), "the receiver is counted on");
+    drop(receive);
+    assert!(is_consulted());
 }

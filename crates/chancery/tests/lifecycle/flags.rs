@@ -116,3 +116,14 @@ async fn a_job_that_detaches_and_returns_never_runs_again(sim: Sim) {
     assert_eq!(journal(), ["job", "+app", "-app", "+app"]);
     assert!(!JOB.is_running());
 }
+
+#[chancery_sim::test]
+async fn a_node_stays_busy_while_it_waits_for_a_slot_and_not_once_it_is_down(sim: Sim) {
+    supervisor_graph! { node APP = Terminate, task: hold, resources: [PORT: shared u8]; }
+    APP.mark_busy();
+    let supervisor = run(sim, &GRAPH);
+    until(sim, 10).await;
+    assert_eq!((APP.status().state, APP.is_busy()), (State::Waiting, true));
+    supervisor.teardown().await;
+    assert!(!APP.is_busy());
+}

@@ -129,3 +129,14 @@ async fn acquire_waits_for_a_follower_however_many_nodes_come_up_first(sim: Sim)
     until(sim, 10).await;
     assert_eq!((APP.acquire().await.map(drop), now_ms()), (Ok(()), 50));
 }
+
+#[chancery_sim::test]
+async fn a_follower_does_not_wait_for_a_node_that_is_held_by_a_backoff(sim: Sim) {
+    supervisor_graph! {
+        node LINK = Terminate, task: fails_at_once, restart: on_failure;
+        node LOG = Terminate, deps: [LINK], task: serve;
+        node APP = Terminate, after: [LOG], task: serve;
+    }
+    started(sim, &GRAPH).await;
+    assert_eq!(beginnings(&APP), [0]);
+}

@@ -110,3 +110,19 @@ async fn one_that_ran_on_detached_does_not_resume_with_the_old_value(sim: Sim) {
     sim.settle().await;
     assert_eq!(journal(), ["|app", "-app", "app got 1", "+app"]);
 }
+
+#[chancery_sim::test]
+async fn one_that_was_detached_with_no_run_can_pause_later(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Pause, task: pausing_consumer, resources: [STACK: shared usize], disabled;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    APP.set_detached(true);
+    supervisor.restart(&NET).await;
+    APP.set_detached(false);
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    supervisor.stop_node(&APP).await;
+    sim.settle().await;
+    assert_eq!(APP.status().state, State::Paused);
+}

@@ -191,3 +191,20 @@ async fn a_starting_node_does_not_wait_for_the_start_of_its_follower(sim: Sim) {
     started(sim, &GRAPH).await;
     assert_eq!(beginnings(&TOP), [0]);
 }
+
+#[chancery_sim::test]
+async fn a_starting_node_waits_for_a_lease_on_top_of_a_follower_that_is_up(sim: Sim) {
+    supervisor_graph! {
+        node LOG = Terminate, task: log, reports_ready, disabled;
+        node BUS = Terminate, after: [LOG], task: serve;
+        node FLASH = OnDemand, deps: [BUS], task: ready_after(20), reports_ready;
+    }
+    async fn log(node: Node) {
+        assert_eq!(try_lease(&FLASH).await, Ok(()));
+        ready_after(node, 0).await;
+    }
+    started(sim, &GRAPH).await;
+    LOG.set_disabled(false);
+    until(sim, 100).await;
+    assert_eq!(beginnings(&LOG), [20]);
+}
