@@ -83,10 +83,16 @@ async fn a_node_keeps_its_run_when_one_user_goes_just_as_another_comes(sim: Sim)
 #[chancery_sim::test]
 async fn a_node_does_not_start_for_a_user_that_goes_just_as_it_could(sim: Sim) {
     supervisor_graph! {
+        on_event: note_radio;
         node POWER = Terminate, task: ready_after(0), reports_ready;
         node RADIO = OnDemand, deps: [POWER], task: serve;
         node BUS = OnDemand, deps: [RADIO], task: serve;
         node APP = Terminate, deps: [BUS], task: serve, disabled;
+    }
+    fn note_radio(event: chancery::Event) {
+        if event.node == &RADIO {
+            note(event);
+        }
     }
     started(sim, &GRAPH).await;
     for swapped in [false, true] {
