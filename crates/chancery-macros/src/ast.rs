@@ -26,6 +26,7 @@ pub(crate) struct Gated<T> {
     pub value: T,
 }
 
+#[derive(Clone)]
 pub(crate) struct Gate {
     pub cfgs: Vec<Attribute>,
     /// True until [`crate::cfg::resolve`] finds a predicate that does not hold.
@@ -74,6 +75,8 @@ pub(crate) struct Clauses {
     pub deps: Vec<Gated<Ident>>,
     pub after: Vec<Gated<Ident>>,
     pub provides: Vec<Gated<Ident>>,
+    /// Those of `provides` that give a type, and so need no consumer.
+    pub declares: Vec<Gated<Resource>>,
     pub resources: Vec<Gated<Resource>>,
     pub executor: Option<Ident>,
     pub body: Option<Body>,

@@ -89,7 +89,7 @@ fn for_each_gate(graph: &mut Graph, mut visit: impl FnMut(&mut Gate)) {
                 for list in [&mut clauses.deps, &mut clauses.after, &mut clauses.provides] {
                     list.iter_mut().for_each(|entry| visit(&mut entry.gate));
                 }
-                for resource in &mut clauses.resources {
+                for resource in clauses.resources.iter_mut().chain(&mut clauses.declares) {
                     visit(&mut resource.gate);
                 }
             }

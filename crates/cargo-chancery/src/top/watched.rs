@@ -70,7 +70,7 @@ impl<'a> Watched<'a> {
         });
         let filled = description.slots.iter().map(|slot| {
             // An executor that no node names may have been optimised away.
-            if slot.consumers.is_empty() {
+            if slot.consumers.is_empty() && slot.provider.is_none() {
                 return Ok(0..0);
             }
             Ok(filled_byte(description, slot, &locate(&slot.ident)?))

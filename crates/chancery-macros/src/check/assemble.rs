@@ -98,7 +98,7 @@ pub(super) fn deps_table(scope: &Scope, edges: &[Vec<Edge>]) -> Vec<Vec<usize>> 
 
 pub(super) fn slots(scope: &Scope, slots: &[Slot]) -> Vec<model::Slot> {
     let assemble = |slot: &Slot| {
-        let owner = &scope.units[slot.consumers[0]];
+        let owner = &scope.units[slot.declarer];
         let is_per_member = owner.written.is_pool && slot.resource.kind != SlotKind::Shared;
         model::Slot {
             ident: slot.resource.ident.clone(),

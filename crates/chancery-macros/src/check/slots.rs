@@ -1,4 +1,4 @@
-//! Gathers the slots that `resources:` declare, with their consumers and providers.
+//! Gathers the slots that `resources:` and `provides:` declare, with their consumers and providers.
 
 use syn::{Attribute, Ident};
 
@@ -14,7 +14,8 @@ pub(super) struct Slot<'a> {
     pub resource: &'a Resource,
     /// Those of the first mention that has any.
     pub docs: &'a [Attribute],
-    /// Never empty.
+    /// The unit that made the first mention.
+    pub declarer: UnitId,
     pub consumers: Vec<UnitId>,
     pub provider: Option<UnitId>,
 }
@@ -33,6 +34,9 @@ pub(super) fn collect<'a>(scope: &Scope<'a>, errors: &mut Errors) -> Vec<Slot<'a
     }
     // `provides:` on a pool is refused as a whole, with the other clauses.
     for unit in scope.present_units().filter(|unit| !unit.written.is_pool) {
+        for entry in ast::present(&unit.written.clauses.declares) {
+            errors.recover(declare(scope, &mut slots, unit, entry));
+        }
         for name in distinct(&unit.written.clauses.provides, errors) {
             errors.recover(add_provider(scope, &mut slots, unit, name));
         }
@@ -52,31 +56,40 @@ fn add_consumer<'a>(
     unit: &Unit,
     entry: &'a Gated<Resource>,
 ) -> syn::Result<()> {
-    let resource = &entry.value;
-    let name = &resource.ident;
-    let Some(index) = find(slots, name) else {
-        slots.push(Slot {
-            name: name_of(name),
-            resource,
-            docs: &entry.docs,
-            consumers: vec![unit.id],
-            provider: None,
-        });
-        return Ok(());
-    };
-
-    let slot = &mut slots[index];
-    if slot.consumers.contains(&unit.id) {
+    let name = &entry.value.ident;
+    if find(slots, name).is_some_and(|index| slots[index].consumers.contains(&unit.id)) {
         let message = format!("`{name}` is listed twice; keep one, or give each its own name");
         return Err(syn::Error::new(name.span(), message));
     }
-    agree(slot.resource, resource, &first_consumer(scope, slot).ident)?;
-    same_executor_if_local(scope, slot, unit, name)?;
-    slot.consumers.push(unit.id);
+    declare(scope, slots, unit, entry)?.consumers.push(unit.id);
+    Ok(())
+}
+
+/// Adds the slot, or checks this mention against the first.
+fn declare<'a, 'b>(
+    scope: &Scope,
+    slots: &'b mut Vec<Slot<'a>>,
+    unit: &Unit,
+    entry: &'a Gated<Resource>,
+) -> syn::Result<&'b mut Slot<'a>> {
+    let resource = &entry.value;
+    let Some(index) = find(slots, &resource.ident) else {
+        return Ok(slots.push_mut(Slot {
+            name: name_of(&resource.ident),
+            resource,
+            docs: &entry.docs,
+            declarer: unit.id,
+            consumers: Vec::new(),
+            provider: None,
+        }));
+    };
+    let slot = &mut slots[index];
+    agree(slot.resource, resource, &declarer(scope, slot).ident)?;
+    same_executor_if_local(scope, slot, unit, &resource.ident)?;
     if slot.docs.is_empty() {
         slot.docs = &entry.docs;
     }
-    Ok(())
+    Ok(slot)
 }
 
 /// Checks a later mention of a slot against the first, which `owner` made.
@@ -134,7 +147,9 @@ fn unconsumed(scope: &Scope, slots: &[Slot], name: &Ident) -> String {
              give this entry the same `#[cfg]`"
         );
     }
-    let fallback = format!("add `{name}: Type` to a consumer's `resources:`, or remove it here");
+    let fallback = format!(
+        "add `{name}: Type` to a consumer's `resources:`, or write `{name}: shared Type` here"
+    );
     let help = suggestion(&wanted, slots.iter().map(|slot| &slot.name), &fallback);
     format!("no node has `{name}` among its `resources:`; {help}")
 }
@@ -145,7 +160,7 @@ fn same_executor_if_local(scope: &Scope, slot: &Slot, user: &Unit, at: &Ident) -
         Some(executor) => format!("`{}`", name_of(executor)),
         None => "the default executor".to_owned(),
     };
-    let first = first_consumer(scope, slot);
+    let first = declarer(scope, slot);
     let (here, there) = (executor_of(user.written), executor_of(first));
     if slot.resource.local.is_none() || here == there {
         return Ok(());
@@ -158,6 +173,6 @@ fn same_executor_if_local(scope: &Scope, slot: &Slot, user: &Unit, at: &Ident) -
     Err(syn::Error::new(at.span(), message))
 }
 
-fn first_consumer<'a>(scope: &Scope<'a>, slot: &Slot) -> &'a ast::Unit {
-    scope.units[slot.consumers[0]].written
+fn declarer<'a>(scope: &Scope<'a>, slot: &Slot) -> &'a ast::Unit {
+    scope.units[slot.declarer].written
 }

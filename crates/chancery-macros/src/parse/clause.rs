@@ -73,7 +73,7 @@ fn value(input: ParseStream, clause: Clause, clauses: &mut Clauses) -> syn::Resu
     match clause {
         Clause::Deps => clauses.deps = names(input)?,
         Clause::After => clauses.after = names(input)?,
-        Clause::Provides => clauses.provides = names(input)?,
+        Clause::Provides => resource::provides(input, clauses)?,
         Clause::Resources => {
             clauses.resources = list(input, "[NAME: Type]", |entry| {
                 gated(entry, resource::resource)

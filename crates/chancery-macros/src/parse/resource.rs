@@ -1,12 +1,43 @@
-//! One entry of `resources:`, which is `NAME: marker.. Type`.
+//! The entries of `resources:`, each `NAME: marker.. Type`, and of `provides:`.
 
 use proc_macro2::Span;
 use syn::parse::ParseStream;
 use syn::{Ident, Token};
 
-use crate::ast::Resource;
+use super::gated::{gated, list};
+use crate::ast::{Clauses, Gated, Resource};
 use crate::keyword::{Keyword, Marker};
 use crate::model::SlotKind;
+
+/// An entry is a slot's name, or a `shared` slot written as in `resources:`.
+pub(super) fn provides(input: ParseStream, clauses: &mut Clauses) -> syn::Result<()> {
+    let entry = |input: ParseStream| {
+        if !input.peek2(Token![:]) {
+            return Ok((input.parse::<Ident>()?, None));
+        }
+        let declared = resource(input)?;
+        if declared.kind != SlotKind::Shared {
+            let message =
+                "only a `shared` slot is given a type here; add `shared`, or write its name alone";
+            return Err(syn::Error::new(declared.ident.span(), message));
+        }
+        Ok((declared.ident.clone(), Some(declared)))
+    };
+    for Gated { gate, docs, value } in list(input, "[A, B]", |input| gated(input, entry))? {
+        let (name, declared) = value;
+        clauses.declares.extend(declared.map(|value| Gated {
+            gate: gate.clone(),
+            docs: docs.clone(),
+            value,
+        }));
+        clauses.provides.push(Gated {
+            gate,
+            docs,
+            value: name,
+        });
+    }
+    Ok(())
+}
 
 pub(super) fn resource(input: ParseStream) -> syn::Result<Resource> {
     let ident: Ident = input.parse()?;
