@@ -6,6 +6,7 @@ use chancery::test_hooks::Declaration;
 use embassy_time::Duration;
 use oorandom::Rand32;
 
+use crate::clock::now;
 use crate::isolation::{self, Exploration, Verdict};
 use crate::machine::Machine;
 use crate::sim::Sim;
@@ -13,8 +14,9 @@ use crate::tamper::{self, Misbehaviour};
 use crate::watch::Watched;
 use crate::{run, seed};
 
-/// Faults come at the device's idle moments, one in this many, so that most runs also see repairs.
-const IDLE_MOMENTS_A_FAULT: u32 = 4;
+/// Faults come at the device's idle moments, one in so many. Each run draws a rate, as a test with
+/// one long wait needs a high one, and a busy test a low one if its end is to see any.
+const IDLE_MOMENTS_A_FAULT: [u32; 8] = [1, 1, 1, 2, 4, 8, 32, 128];
 const MOST_FAULTS: u32 = 4;
 
 thread_local! {
@@ -84,6 +86,7 @@ pub fn explore(runs: u64, body: impl AsyncFnOnce(Sim) + 'static) {
 pub(crate) struct Explorer {
     /// Apart from the schedule's, so that a seed's faults do not depend on the number of cores.
     dice: RefCell<Option<Rand32>>,
+    idle_moments_a_fault: Cell<u32>,
     faults_left: Cell<u32>,
     /// The node and the misbehaviour of each fault so far.
     injected: RefCell<Vec<(&'static Watched, Misbehaviour)>>,
@@ -93,6 +96,9 @@ impl Explorer {
     fn begin(&'static self, sim: Sim) {
         self.dice
             .replace(sim.seed().map(|seed| Rand32::new_inc(seed, 1)));
+        let rate = self.roll(IDLE_MOMENTS_A_FAULT.len() as u32).unwrap_or(0);
+        self.idle_moments_a_fault
+            .set(IDLE_MOMENTS_A_FAULT[rate as usize]);
         self.faults_left.set(MOST_FAULTS);
         Machine::current().watch.checks_promises.set(true);
         sim.on_failure(|| {
@@ -108,29 +114,39 @@ impl Explorer {
         Some(self.dice.borrow_mut().as_mut()?.rand_range(0..sides))
     }
 
-    /// Time is about to pass for `idle`. Returns how much of it to let pass before a fault.
-    pub(crate) fn plan_fault(&self, idle: Duration) -> Option<Duration> {
-        let is_due: bool = self.faults_left.get() > 0 && self.roll(IDLE_MOMENTS_A_FAULT)? == 0;
-        // From its very start to its very end, where the fault races with a timer.
-        is_due.then(|| Some(idle / 4 * self.roll(5)?))?
+    /// Time is about to pass for `idle`. Returns whether a fault has struck on the way.
+    pub(crate) fn strike_within(&self, machine: &Machine, idle: Duration) -> bool {
+        let Some((delay, watched, how)) = self.plan_fault(machine, idle) else {
+            return false;
+        };
+        machine.advance_to(now() + delay);
+        self.faults_left.update(|left| left - 1);
+        self.injected.borrow_mut().push((watched, how));
+        tamper::inject(watched.node, Some(how));
+        true
     }
 
-    pub(crate) fn inject_fault(&self, machine: &Machine) {
+    fn plan_fault(
+        &self,
+        machine: &Machine,
+        idle: Duration,
+    ) -> Option<(Duration, &'static Watched, Misbehaviour)> {
+        if self.faults_left.get() == 0 || self.roll(self.idle_moments_a_fault.get())? != 0 {
+            return None;
+        }
         let mut options: Vec<(&'static Watched, Misbehaviour)> = Vec::new();
         for watched in machine.watch.nodes() {
-            if watched.has_run.get() && watched.misbehaviour.get().is_none() {
-                options.extend(survivable(&watched.declared).map(|how| (watched, how)));
+            // A stop may never come, so a node that would ignore one is open to other faults.
+            let present = watched.misbehaviour.get();
+            if watched.has_run.get() && present.is_none_or(|it| it == Misbehaviour::IgnoreStop) {
+                let others = survivable(&watched.declared).filter(|&how| Some(how) != present);
+                options.extend(others.map(|how| (watched, how)));
             }
         }
-        if let Some(choice) = (!options.is_empty())
-            .then(|| self.roll(options.len() as u32))
-            .flatten()
-        {
-            let (watched, how) = options[choice as usize];
-            self.faults_left.update(|left| left - 1);
-            self.injected.borrow_mut().push((watched, how));
-            tamper::inject(watched.node, Some(how));
-        }
+        let choice: u32 = self.roll(options.len().max(1) as u32)?;
+        let &(watched, how) = options.get(choice as usize)?;
+        // From the wait's very start to its very end, where the fault races with a timer.
+        Some((idle / 4 * self.roll(5)?, watched, how))
     }
 }
 

@@ -96,15 +96,9 @@ fn await_next_event(machine: &Machine) {
     let Some(earliest) = timer.into_iter().chain(other).min() else {
         panic!("deadlock: the body has not finished, no task can run and no timer is set");
     };
-    match machine
-        .explorer
-        .plan_fault(earliest.saturating_duration_since(now()))
-    {
-        Some(delay) => {
-            machine.advance_to(now() + delay);
-            machine.explorer.inject_fault(machine);
-        }
-        None => machine.advance_to(earliest),
+    let idle = earliest.saturating_duration_since(now());
+    if !machine.explorer.strike_within(machine, idle) {
+        machine.advance_to(earliest);
     }
 }
 

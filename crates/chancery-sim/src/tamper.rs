@@ -24,6 +24,9 @@ pub(crate) fn inject(node: &'static TaskNode, misbehaviour: Option<Misbehaviour>
         "{} has no `task:` worker, and the kit cannot reach into any other task",
         node.name
     );
+    if misbehaviour == Some(Misbehaviour::Fail) {
+        test_hooks::expect_failures();
+    }
     watched.misbehaviour.set(misbehaviour);
     test_hooks::wake_shell(node);
 }

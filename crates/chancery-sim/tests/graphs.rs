@@ -194,3 +194,30 @@ fn a_failing_run_is_reported_with_a_seed_that_replays_it() {
         again.split("thread '").next()
     );
 }
+
+#[chancery_sim::test]
+async fn a_failure_is_one_even_where_no_worker_can_return_an_error(sim: Sim) {
+    supervisor_graph! {
+        node SENSOR = Terminate, task: beat, optional;
+        node READER = Terminate, deps: [SENSOR], task: beat;
+    }
+    Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
+    sim.fail(&SENSOR);
+    sim.settle().await;
+    assert_eq!(SENSOR.status().to_string(), "failed (returned error 255)");
+    assert!(!READER.is_running());
+}
+
+#[test]
+#[should_panic = "a restart"]
+fn a_few_runs_of_one_long_wait_meet_a_failure() {
+    supervisor_graph! { node QUIET = Terminate, task: wait, restart: on_failure; }
+    async fn wait(node: &'static TaskNode) {
+        node.wait_shutdown().await;
+    }
+    explore(10, async |sim| {
+        Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
+        Timer::after_secs(10).await;
+        assert_eq!(QUIET.status().restarts, 0, "a restart");
+    });
+}

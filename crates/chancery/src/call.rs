@@ -109,6 +109,8 @@ impl Waiter {
             if shared.count_calls(1) != 1 {
                 shared.callers.wake();
             }
+            #[cfg(feature = "control")]
+            plan.record_older_requests();
             request.record(plan, task_id(waker))?;
         }
         self.seen = shared.callers.round();

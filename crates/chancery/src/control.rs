@@ -58,6 +58,8 @@ impl Tickets {
 pub(crate) struct GraphRequests {
     /// The next in the list of graphs that have ever had a request.
     next: Guarded<&'static Plan>,
+    /// `run` serves the graph.
+    served: Byte<bool>,
     listed: Byte<bool>,
     /// Every node with a request has an id from `first` to `last`, if `waiting` is not 0.
     first: Byte,
@@ -69,6 +71,7 @@ impl GraphRequests {
     pub(crate) const fn new() -> Self {
         Self {
             next: Guarded::new(),
+            served: Byte::new(),
             listed: Byte::new(),
             first: Byte::new(),
             last: Byte::new(),
@@ -91,6 +94,9 @@ static MAILBOX: Mailbox = Mailbox {
     last_ticket: Half::new(),
     waiting: Half::new(),
 };
+
+/// [`Plan::record_requests`]. A pointer, so that firmware that never calls `run` does not link it.
+static RECORD: Guarded<fn(&'static Plan)> = Guarded::new();
 
 /// Queues a request for [`Supervisor::run`] or [`wait_control`]. May be called from an interrupt.
 ///
@@ -124,12 +130,15 @@ pub fn request_control(node: &'static TaskNode, op: ControlOp) {
                 .cell(section)
                 .set(MAILBOX.graphs.cell(section).replace(Some(node.plan)));
         }
-        if graph.waiting.get() == 0 {
-            graph.first.set(node.id);
-            graph.last.set(node.id);
-        }
-        graph.first.set(graph.first.get().min(node.id));
-        graph.last.set(graph.last.get().max(node.id));
+        let (first, last) = match graph.waiting.get() {
+            0 => (node.id, node.id),
+            _ => (
+                graph.first.get().min(node.id),
+                graph.last.get().max(node.id),
+            ),
+        };
+        graph.first.set(first);
+        graph.last.set(last);
         let last_ticket = if MAILBOX.waiting.get() == 0 {
             0
         } else {
@@ -159,6 +168,7 @@ pub async fn wait_control() -> ControlCommand {
                 plan.shared.requests.next.get()
             });
             graphs
+                .filter(|plan| plan.shared.requests.waiting.get() != 0)
                 .filter_map(Plan::oldest_request)
                 .min_by_key(|&(ticket, _)| ticket)
         })
@@ -178,9 +188,6 @@ impl Plan {
     #[inline(never)]
     fn oldest_request(&self) -> Option<(u16, &'static TaskNode)> {
         let graph = &self.shared.requests;
-        if graph.waiting.get() == 0 {
-            return None;
-        }
         let ids = usize::from(graph.first.get())..usize::from(graph.last.get()) + 1;
         let (mut lowest, mut holder) = (u16::MAX, None);
         for &node in self.nodes.get(ids)? {
@@ -234,23 +241,47 @@ impl TaskNode {
     }
 }
 
-/// Records the intent of every waiting request for `plan`, and has `waker` woken for the next.
-///
-/// It does not wait for the graph, so a slow node delays no other request.
-pub(crate) fn serve(plan: &'static Plan, waker: &Waker) {
-    MAILBOX.server.register(waker);
-    let waiting = &plan.shared.requests.waiting;
-    if waiting.get() != 0
-        && let Some(lock) = plan.lock_or_wait(waker)
-    {
-        // Only those that wait now, so that an interrupt cannot keep the lock held.
-        for command in (0..waiting.get()).map_while(|_| take_oldest(|| plan.oldest_request())) {
-            plan.request(command.verb(), command.node, &mut NodeSet::default());
+impl Plan {
+    /// Says whether `run` serves this graph.
+    pub(crate) fn set_served(&self, served: bool) {
+        RECORD.replace(Some(Self::record_requests));
+        self.shared.requests.served.modify(true, served);
+    }
+
+    /// Records the intent of every waiting request, and has `waker` woken for the next.
+    ///
+    /// It does not wait for the graph, so a slow node delays no other request.
+    pub(crate) fn serve(&'static self, waker: &Waker) {
+        let shared = self.shared;
+        MAILBOX.server.register(waker);
+        if shared.requests.waiting.get() != 0
+            && let Some(lock) = self.lock_or_wait(waker)
+        {
+            self.record_requests();
+            if shared.calls.get() != 0 {
+                shared.callers.wake();
+            }
+            lock.release(GraphFlags::empty());
         }
-        if plan.shared.calls.get() != 0 {
-            plan.shared.callers.wake();
+    }
+
+    /// For a call that is about to record its intent, which is newer than these.
+    #[inline(always)]
+    pub(crate) fn record_older_requests(&'static self) {
+        if let Some(record) = RECORD.get()
+            && self.shared.requests.served.get()
+        {
+            record(self);
         }
-        lock.release(GraphFlags::empty());
+    }
+
+    /// Under the lock. Takes only those that wait now, so that an interrupt cannot keep it held.
+    #[inline(never)]
+    fn record_requests(&'static self) {
+        let waiting = 0..self.shared.requests.waiting.get();
+        for command in waiting.map_while(|_| take_oldest(|| self.oldest_request())) {
+            self.request(command.verb(), command.node, &mut NodeSet::default());
+        }
     }
 }
 

@@ -64,6 +64,10 @@ pub enum Cause {
     Asleep,
     /// It was stopped by [`stop_node`](crate::Supervisor::stop_node).
     Stopped,
+    /// It is detached and not running, and no lease starts it.
+    Detached,
+    /// It is a pool member, or a node that the profile leaves out, and no lease starts it.
+    NotOnDemand,
     /// A newer call asked for something else. Never fatal.
     Overtaken,
     /// The call came from this node, which has been asked to stop. What the call asked for still
@@ -93,6 +97,8 @@ impl Cause {
             Self::Disabled => return "disabled".into(),
             Self::Asleep => return "torn down".into(),
             Self::Stopped => return "stopped on request".into(),
+            Self::Detached => return "detached".into(),
+            Self::NotOnDemand => return "not started on demand".into(),
             Self::Overtaken => return "overtaken by a newer call".into(),
             Self::CallerStarting => return "not up yet during its own call".into(),
             Self::CallerStopping => return "asked to stop during its own call".into(),
@@ -130,6 +136,8 @@ impl FaultCode {
     pub(crate) const OVERTAKEN: Self = Self(13);
     pub(crate) const CALLER_STOPPING: Self = Self(14);
     pub(crate) const CALLER_STARTING: Self = Self(15);
+    pub(crate) const DETACHED: Self = Self(16);
+    pub(crate) const NOT_ON_DEMAND: Self = Self(17);
 
     // The macro allows a node 64 resources and 64 provided slots, so the position fits.
     const EMPTY_GATE: u8 = 64;
@@ -172,6 +180,8 @@ impl FaultCode {
             Self::DISABLED => Cause::Disabled,
             Self::ASLEEP => Cause::Asleep,
             Self::STOPPED => Cause::Stopped,
+            Self::DETACHED => Cause::Detached,
+            Self::NOT_ON_DEMAND => Cause::NotOnDemand,
             Self::OVERTAKEN => Cause::Overtaken,
             Self::CALLER_STOPPING => Cause::CallerStopping,
             Self::CALLER_STARTING => Cause::CallerStarting,

@@ -22,7 +22,7 @@ impl Lease {
     /// Under the engine's lock.
     fn new(node: &'static TaskNode, holder: Option<&TaskNode>) -> Self {
         if let Some(leases) = node.leases() {
-            if leases.count(1) == 1 {
+            if leases.change_count(1) == 1 {
                 leases.holders.iter().for_each(|bits| bits.0.set(0));
             }
             if let Some(holder) = holder {
@@ -43,7 +43,7 @@ impl Drop for Lease {
         if self
             .node
             .leases()
-            .is_some_and(|leases| leases.count(-1) == 0)
+            .is_some_and(|leases| leases.change_count(-1) == 0)
         {
             self.node.notify();
         }
@@ -74,8 +74,9 @@ impl Request for Acquire {
     fn record(&mut self, plan: &'static Plan, caller: u32) -> Result<(), Blame> {
         self.refusal(plan)?;
         self.holder = plan.caller(caller);
-        // One more lease on a node that is up changes nothing.
+        // One more lease on a node that is up changes nothing, if its signal is fresh.
         let settled = self.node.is_leased()
+            && plan.shared.has_fresh_signals()
             && self.node.signals(Signals::UP)
             && plan.bar(self.node).is_none();
         self.lease = Some(Lease::new(self.node, self.holder));
@@ -95,13 +96,15 @@ impl Request for Acquire {
         if plan.shared.has_work() {
             return Poll::Pending;
         }
-        if node.is_aloof() && self.node.is_running() {
-            return Poll::Ready(Ok(()));
+        if node.is_aloof() {
+            return Poll::Ready(match node.is_running() || node.has_come_up() {
+                true => Ok(()),
+                false => Err(node.blame(FaultCode::DETACHED)),
+            });
         }
         match plan.up_outcome(node) {
-            // A pool member, or a node that the profile leaves out: a lease does not start those.
             Poll::Ready(Ok(())) if !node.has_come_up() => {
-                Err(node.blame(FaultCode::STOPPED)).into()
+                Err(node.blame(FaultCode::NOT_ON_DEMAND)).into()
             }
             outcome => outcome,
         }

@@ -79,6 +79,7 @@ mod profile;
 mod protocol;
 #[doc(hidden)]
 mod reconciler;
+mod run;
 mod seat;
 #[doc(hidden)]
 mod shell;

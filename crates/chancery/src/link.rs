@@ -34,7 +34,7 @@ packed_enum! {
         Failed,
         /// A slot was emptied after the reconciler had checked it, so the worker never began.
         Starved,
-        /// In its first poll.
+        /// In a poll that begins or resumes the run, where the reconciler may see it before it returns.
         Begun,
         Up,
         Acked,

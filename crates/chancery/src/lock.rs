@@ -27,6 +27,8 @@ impl Plan {
         }
         if before.contains(GraphFlags::RESUME_PAUSABLE) {
             (self.sweep)(self, Sweep::ResumePausable, 0);
+            // Older calls may be overtaken now.
+            self.shared.callers.wake();
         }
         Some(Lock(self))
     }

@@ -69,7 +69,7 @@ fn reconcile<const TRAITS: u32>(
         shared
             .reconciler
             .replace(Some(task_from_waker(context.waker())));
-        if Traits::GATED.any_in(TRAITS) {
+        if Traits::GATED.union(Traits::OWNS_SLOTS).any_in(TRAITS) {
             plan.extras()
                 .slots
                 .iter()
@@ -89,7 +89,9 @@ fn reconcile<const TRAITS: u32>(
     );
     // A poll that visited nobody has no news, and waking the calls for it could go on for ever.
     let settled = pass.visited && shared.is_settled();
-    let news = if settled || pass.arrived {
+    // A call can be over with no arrival, and must not sleep until a bystander's.
+    let last_poll = pass.visited && shared.inbox.is_empty();
+    let news = if settled || pass.arrived || last_poll {
         GraphFlags::EAGER_CALL
     } else {
         GraphFlags::empty()

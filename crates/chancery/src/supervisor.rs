@@ -1,7 +1,6 @@
 //! The calls that drive a graph.
 
 use core::future::poll_fn;
-use core::task::Poll;
 
 use embassy_executor::{SpawnError, Spawner};
 
@@ -9,6 +8,7 @@ use crate::call::{Call, Request};
 use crate::engine::{Blame, Phase, Sweep, Verb};
 use crate::exit::Never;
 use crate::plan::{GraphFlags, Plan};
+use crate::run::Run;
 use crate::{Fault, Graph, Profile, TaskNode};
 
 /// Drives a [`Graph`].
@@ -73,23 +73,7 @@ impl<const N: usize> Supervisor<N> {
     /// A failure to start is fatal here, unless the node restarts or is `optional`.
     pub fn run(&self, spawner: Spawner) -> impl Future<Output = Never> {
         self.attach(spawner);
-        let mut boot = Some(Call::sweeping(self.plan, Sweep::Start));
-        #[cfg(feature = "pool")]
-        let mut driver = crate::pool::Driver::default();
-        // Requests and pools are served during the boot too, so that a slow node holds neither up.
-        poll_fn(move |context| {
-            if let Some(call) = &mut boot
-                && let Poll::Ready(result) = call.poll_outcome(context.waker())
-            {
-                self.plan.insist(result);
-                boot = None;
-            }
-            #[cfg(feature = "control")]
-            crate::control::serve(self.plan, context.waker());
-            #[cfg(feature = "pool")]
-            driver.poll(self.pools, context.waker());
-            Poll::Pending
-        })
+        Run::new(self)
     }
 
     /// Wants every `Terminate` and `Pause` node that is not disabled, and each pool's `min`.
@@ -281,7 +265,7 @@ impl Plan {
 
     /// For a call that has no way to return a fault.
     #[inline(always)]
-    fn insist(&'static self, result: Result<(), Blame>) {
+    pub(crate) fn insist(&'static self, result: Result<(), Blame>) {
         if let Err(blame) = result
             && !blame.code.is_benign()
         {

@@ -1,12 +1,13 @@
 //! Lets `chancery-sim` watch any graph and tamper with its workers. For the host only.
 //!
 //! Nothing here takes a critical section or changes a graph's traits, so a graph under test runs
-//! the rules, in the order, that its firmware does.
+//! the rules, in the order, that its firmware does. Only [`expect_failures`] adds to them.
 
 extern crate std;
 
 use core::future::poll_fn;
 use core::pin::Pin;
+use core::sync::atomic::{AtomicBool, Ordering};
 use core::task::Poll;
 use std::sync::OnceLock;
 use std::vec::Vec;
@@ -18,6 +19,7 @@ use crate::shell::Turn;
 use crate::{Event, State, TaskNode};
 
 static OBSERVER: OnceLock<&'static dyn Observer> = OnceLock::new();
+static EXPECTS_FAILURES: AtomicBool = AtomicBool::new(false);
 
 /// What a shell does in place of polling its worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,15 @@ pub trait Observer: Sync {
 /// Only the first call counts.
 pub fn observe(observer: &'static dyn Observer) {
     OBSERVER.get_or_init(|| observer);
+}
+
+/// Call this before a [`Tampering::Fail`]. A graph whose workers cannot fail has no rules for that.
+pub fn expect_failures() {
+    EXPECTS_FAILURES.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn expects_failures() -> bool {
+    EXPECTS_FAILURES.load(Ordering::Relaxed)
 }
 
 /// What a node declares, beyond its public fields.

@@ -163,7 +163,7 @@ impl CrashPlan {
         }
     }
 
-    /// Called before anything that can crash, since a hang writes nothing. It needs no timer, and
+    /// Called before a fatal fault and before a worker's poll, since a hang writes nothing. It needs no timer, and
     /// reads the clock only after a crash.
     #[inline(always)]
     pub(crate) fn end_row_if_stable(&self) {

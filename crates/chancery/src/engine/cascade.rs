@@ -139,9 +139,8 @@ impl Plan {
     /// With `at_wake`, it enables the nodes and leaves starting them to the next bring-up.
     fn activate(&self, target: &TaskNode, at_wake: bool, affected: &mut NodeSet) {
         // A node that is up has all its dependencies up, if its signal is fresh.
-        let trust_signals = !self.shared.has_work()
+        let trust_signals = self.shared.has_fresh_signals()
             && self.shared.goal.get() != Goal::ASLEEP
-            && self.shared.inbox.is_empty()
             && !self
                 .shared
                 .notes

@@ -26,7 +26,7 @@ impl<W: World> Engine<W> {
         let mut earliest = Clock::HORIZON;
         for node in self.plan.all().filter(|node| node.signals(Signals::TIMED)) {
             // Where only a stop that overruns gets here, the least code is best.
-            let deadline = Self::uses(Traits::MAY_FAIL).then(|| self.latest_deadline(node));
+            let deadline = Self::may_fail().then(|| self.latest_deadline(node));
             match deadline.map_or(0, |deadline| Clock::remaining(deadline, now)) {
                 0 => shared.list(node),
                 remaining => earliest = earliest.min(remaining),
@@ -91,7 +91,7 @@ impl<W: World> Engine<W> {
             Phase::Starting if Self::has_yet_to_park(node) => {
                 Some(clauses.ack_timeout.min(clauses.start_timeout))
             }
-            Phase::Starting if Self::uses(Traits::MAY_FAIL) => Some(clauses.start_timeout),
+            Phase::Starting if Self::may_fail() => Some(clauses.start_timeout),
             // A shrink can meet a member that has just taken a job, and that is no fault.
             Phase::Stopping
                 if Self::is(node, Traits::SPARE)
@@ -193,7 +193,7 @@ impl<W: World> Engine<W> {
     fn expire(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let fault = match node.phase() {
             Phase::Starting if Self::has_yet_to_park(node) => return self.presume_returned(node),
-            Phase::Starting if Self::uses(Traits::MAY_FAIL) => {
+            Phase::Starting if Self::may_fail() => {
                 self.unprovided(node).unwrap_or(FaultCode::START_TIMEOUT)
             }
             Phase::Running | Phase::Lingering if Self::uses(Traits::WATCHDOG) => {

@@ -38,7 +38,9 @@ impl<W: World> Engine<W> {
     pub(super) fn must_wait_to_stop(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
         let followers = node.followers(W::TRAITS);
         let leased = Self::uses(Traits::LEASES) && Self::awaits_holders(node);
-        let unneeded = Self::uses(Traits::DEMAND) && !stance.has(Stance::UNSTEADY);
+        // A finished node outlasts its dependencies, so losing one is not why it stops.
+        let moot = Stance::UNSUPPORTED.when(node.phase().is_finished());
+        let unneeded = Self::uses(Traits::DEMAND) && !stance.has(Stance::UNSTEADY.difference(moot));
         (unneeded || leased || !followers.is_empty())
             && (Self::uses(Traits::FOLLOWS) && self.any_has(followers, Outlook::LEAVING)
                 || self.defer(node)

@@ -24,7 +24,7 @@ impl<W: World> Engine<W> {
 
     /// The call that asked for the node has got it, and answers for nothing that follows.
     pub(super) fn release_caller(&self, node: &TaskNode) {
-        if Self::uses(Traits::MAY_FAIL) {
+        if Self::may_fail() {
             node.take_note(Intent::ASKED);
         }
     }

@@ -103,13 +103,13 @@ impl<W: World> Engine<W> {
         if Self::uses(Traits::LEASES) {
             engine.revisit_leased();
         }
-        // `LISTED`, which no visit withdraws, stands for any visit at all.
-        let mut withdrawn = Signals::empty();
+        let (mut visited, mut withdrawn) = (false, Signals::empty());
         loop {
             while let Some(node) = engine.next_to_visit(plan, &mut news) {
+                visited = true;
                 withdrawn |= loop {
                     if let Some(signals) = engine.visit(node) {
-                        break signals | Signals::LISTED;
+                        break signals;
                     }
                 };
             }
@@ -121,7 +121,7 @@ impl<W: World> Engine<W> {
         Pass {
             deadline: engine.next_deadline(),
             arrived: withdrawn.contains(Signals::TRANSIT),
-            visited: !withdrawn.is_empty(),
+            visited,
         }
     }
 
@@ -129,6 +129,11 @@ impl<W: World> Engine<W> {
     #[inline(always)]
     fn uses(traits: Traits) -> bool {
         traits.any_in(W::TRAITS)
+    }
+
+    #[inline(always)]
+    fn may_fail() -> bool {
+        Traits::may_fail(W::TRAITS)
     }
 
     /// [`TaskNode::is`], folded to `false` where no node is.

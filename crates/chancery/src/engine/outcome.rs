@@ -102,7 +102,9 @@ impl Plan {
             Verb::Deactivate => barred != Some(FaultCode::DISABLED),
             #[cfg(feature = "control")]
             Verb::Activate if node.wish() == Wish::AT_WAKE => return Poll::Ready(Ok(())),
-            _ => barred.is_some(),
+            Verb::Restart => barred.is_some(),
+            // A profile that leaves the node out withdraws the wish without barring it.
+            _ => barred.is_some() || node.wish() == Wish::IDLE,
         };
         if overtaken {
             return Poll::Ready(Err(node.blame(FaultCode::OVERTAKEN)));

@@ -6,7 +6,7 @@ use crate::TaskNode;
 use crate::plan::{GraphNotes, Shared, Side, Traits};
 
 impl Shared {
-    /// Whether outlooks are kept. Entering a profile visits every node, so until then one needs none.
+    /// Whether outlooks are kept. Entering a profile visits every node, so they may be stale until then.
     #[inline(always)]
     pub(super) fn foresees(&self, graph: u32) -> bool {
         Traits::LEASES.union(Traits::FOLLOWS).any_in(graph)

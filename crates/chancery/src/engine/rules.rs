@@ -35,7 +35,7 @@ impl<W: World> Engine<W> {
 
     fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Step {
         let link = node.handle.link.acquire();
-        let (rerun, may_fail) = (stance.has(Stance::RERUN), Self::uses(Traits::MAY_FAIL));
+        let (rerun, may_fail) = (stance.has(Stance::RERUN), Self::may_fail());
         let mut ending = Phase::Stopping;
         match node.phase() {
             phase @ (Phase::Starting | Phase::Running | Phase::Lingering) => {
@@ -124,7 +124,7 @@ impl<W: World> Engine<W> {
                 node.take_note(Intent::HAS_RUN);
                 return Some(Step::enter(Phase::Stopped));
             }
-            Report::Failed if Self::uses(Traits::MAY_FAIL) => {
+            Report::Failed if Self::may_fail() => {
                 return Some(self.fail(node, FaultCode::ERROR));
             }
             report => return Some(self.end_unasked(node, report)),

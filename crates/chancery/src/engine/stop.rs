@@ -41,9 +41,7 @@ impl<W: World> Engine<W> {
     pub(super) fn ask_to_stop(&mut self, node: &'static TaskNode, phase: Phase) -> Step {
         let order = if Self::is(node, Traits::TETHERED) {
             Order::Stop
-        } else if Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding
-            || Self::is(node, Traits::CANCEL)
-        {
+        } else if Self::may_fail() && phase == Phase::Discarding || Self::is(node, Traits::CANCEL) {
             Self::drop_order(node)
         } else if self.is_slow_to_start(node) {
             Order::Abort
@@ -78,7 +76,7 @@ impl<W: World> Engine<W> {
         link: Link,
         stance: Stance,
     ) -> Step {
-        let failed = Self::uses(Traits::MAY_FAIL) && link.report() == Report::Failed;
+        let failed = Self::may_fail() && link.report() == Report::Failed;
         let tethered = Self::is(node, Traits::TETHERED);
         let paused = Self::is(node, Traits::PAUSE) && link.is_acked() && link.order() < Order::Drop;
         let gone = !link.is_alive() || tethered && link.is_acked();
@@ -103,7 +101,7 @@ impl<W: World> Engine<W> {
             node.wiring().release_slots();
         }
         self.clean_up(node);
-        if Self::uses(Traits::MAY_FAIL) && phase == Phase::Discarding {
+        if Self::may_fail() && phase == Phase::Discarding {
             return self.recover(node);
         }
         if failed {

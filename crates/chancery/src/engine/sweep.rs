@@ -35,7 +35,7 @@ impl Plan {
         if sweep == Sweep::Teardown {
             shared.take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
         }
-        // Listed last first, the nodes are visited in dependency order, and so only once.
+        // Listed last first, the nodes are mostly visited in dependency order, which saves visits.
         for node in self.all().rev() {
             if node.sweep::<TRAITS>(sweep, caller, after_profile) {
                 shared.list(node);
@@ -60,7 +60,12 @@ impl Plan {
                 _ => Wish::IDLE,
             };
             node.note(Intent::ASKED);
-            node.set_wish(present.woken_to(wish));
+            // A spared node rejoins with its usual wish, which would undo the profile's choice.
+            let overruled = present.is_spared() && wish != node.wish_when_awake(Traits::ANY);
+            node.set_wish(match overruled {
+                true => wish,
+                false => present.woken_to(wish),
+            });
             node.retry_if_failed();
             self.shared.list(node);
         }
@@ -75,7 +80,12 @@ impl TaskNode {
         let mut intent = handle.intent.get();
         let present = intent.wish();
         let (wish, can_wait) = match sweep {
-            Sweep::Teardown if self.runs_in(TRAITS, caller) => (Wish::SPARED, false),
+            Sweep::Teardown if present == Wish::SPARED || self.runs_in(TRAITS, caller) => {
+                // It rejoins once its dependencies are `UP`, so none may keep that signal by being late.
+                let plan = self.plan;
+                plan.all().rev().for_each(|node| plan.shared.list(node));
+                (Wish::SPARED, false)
+            }
             Sweep::Teardown => (
                 present.put_to_sleep(),
                 self.phase() == Phase::Running
@@ -84,7 +94,7 @@ impl TaskNode {
             ),
             _ => {
                 // Nobody waits for `resume_pausable`, but the other half's call answers for both.
-                let asks = Traits::MAY_FAIL.any_in(TRAITS) && sweep != Sweep::ResumePausable;
+                let asks = Traits::may_fail(TRAITS) && sweep != Sweep::ResumePausable;
                 intent |= Intent::ASKED.when(asks);
                 (
                     self.bring_up(TRAITS, sweep, present, after_profile),
@@ -106,7 +116,7 @@ impl TaskNode {
         if sweep == other_half && !self.is_in(graph, Traits::ON_DEMAND) {
             return present;
         }
-        if Traits::MAY_FAIL.any_in(graph) {
+        if Traits::may_fail(graph) {
             self.retry_if_failed();
         }
         present.woken_to(match self.wish_when_awake(graph) {
@@ -127,7 +137,7 @@ impl TaskNode {
 impl Wish {
     fn put_to_sleep(self) -> Self {
         match self {
-            Self::AT_WAKE | Self::SPARED => self,
+            Self::AT_WAKE => self,
             _ => Self::ASLEEP,
         }
     }

@@ -101,9 +101,7 @@ impl Plan {
             true => node.spec.clauses.pool,
             false => (node.id, node.id),
         };
-        self.nodes
-            .get(first.into()..usize::from(last) + 1)
-            .unwrap_or_default()
+        &self.nodes[first.into()..usize::from(last) + 1]
     }
 
     /// The node that holds the disabled flag: a pool has one for all its members.

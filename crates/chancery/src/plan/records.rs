@@ -129,8 +129,8 @@ impl<const WORDS: usize> Leases<[HolderBits; WORDS]> {
 }
 
 impl Leases {
-    /// Changes the count, and returns it.
-    pub(crate) fn count(&self, change: i32) -> u32 {
+    /// Returns the new count.
+    pub(crate) fn change_count(&self, change: i32) -> u32 {
         critical_section::with(|_| {
             self.count.add(change);
             self.count.get()

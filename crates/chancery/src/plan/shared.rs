@@ -216,4 +216,10 @@ impl Shared {
     pub(crate) fn has_work(&self) -> bool {
         !(self.urgent.is_empty() && self.ordinary.is_empty())
     }
+
+    /// Whether the nodes' signals reflect all that calls have asked and tasks have reported.
+    #[inline(always)]
+    pub(crate) fn has_fresh_signals(&self) -> bool {
+        !self.has_work() && self.inbox.is_empty()
+    }
 }

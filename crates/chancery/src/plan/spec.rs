@@ -71,6 +71,16 @@ impl Traits {
         .union(Self::GATED)
         .union(Self::WATCHDOG);
 
+    /// Whether a graph needs the rules for failures. In firmware, a constant.
+    #[inline(always)]
+    pub(crate) fn may_fail(graph: u32) -> bool {
+        #[cfg(feature = "test-hooks")]
+        if crate::test_hooks::expects_failures() {
+            return true;
+        }
+        Self::MAY_FAIL.any_in(graph)
+    }
+
     /// [`Self::FALLIBLE`], if the worker that `build` calls returns a `Result`.
     pub const fn of_worker<F: Future<Output: crate::exit::Exit>>(
         _build: &impl Fn(&'static crate::TaskNode) -> F,

@@ -1,6 +1,6 @@
 //! Requests keep their order, however many there have been.
 
-use chancery::wait_control;
+use chancery::{ControlOp, request_control, wait_control};
 
 use crate::driver::*;
 use crate::support::*;
@@ -44,4 +44,33 @@ async fn a_request_ends_the_call_that_it_overtakes_at_once(sim: Sim) {
     until(sim, 10).await;
     deactivate(&APP);
     assert_eq!((start.await, now_ms()), (fault(&APP, Cause::Overtaken), 10));
+}
+
+#[chancery_sim::test]
+async fn a_call_is_newer_than_a_request_that_has_not_been_served_yet(sim: Sim) {
+    supervisor_graph! {
+        node APP = Terminate, task: serve;
+        node RADIO = OnDemand, task: serve;
+    }
+    let supervisor = run(sim, &GRAPH);
+    sim.settle().await;
+    request_control(&APP, ControlOp::Deactivate);
+    assert_eq!(supervisor.try_start_node(&APP, sim.spawner()).await, Ok(()));
+
+    request_control(&RADIO, ControlOp::Activate);
+    supervisor.teardown().await;
+    supervisor.start(sim.spawner()).await.unwrap();
+    sim.settle().await;
+    assert_eq!(running([&APP, &RADIO]), "app");
+}
+
+#[chancery_sim::test]
+async fn a_call_takes_no_request_once_run_is_dropped(sim: Sim) {
+    supervisor_graph! { node APP = Terminate, task: serve; }
+    let supervisor = Supervisor::new(&GRAPH);
+    embassy_futures::select::select(supervisor.run(sim.spawner()), APP.wait_up()).await;
+    request_control(&APP, ControlOp::Deactivate);
+    supervisor.restart(&APP).await;
+    assert!(APP.is_running());
+    assert_eq!(wait_control().await.op, ControlOp::Deactivate);
 }

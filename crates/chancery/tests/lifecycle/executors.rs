@@ -80,7 +80,7 @@ async fn ten_thousand_cycles_pass_with_the_reconciler_preempting_the_worker(sim:
     });
     cycles.await;
     assert_eq!(now_ms(), 0);
-    assert!(sim.polls() < 10_000 * 12, "{} passes", sim.polls());
+    assert!(sim.polls() < 10_000 * 13, "{} passes", sim.polls());
 }
 
 #[chancery_sim::test]

@@ -59,7 +59,7 @@ async fn acquire_does_not_start_a_node_that_the_profile_leaves_out(sim: Sim) {
         profile NIGHT = [LOG];
     }
     started(sim, &GRAPH).await.enter(&NIGHT).await;
-    assert_eq!(try_lease(&APP).await, fault(&APP, Cause::Stopped));
+    assert_eq!(try_lease(&APP).await, fault(&APP, Cause::NotOnDemand));
 }
 
 #[chancery_sim::test]
@@ -207,4 +207,25 @@ async fn a_starting_node_waits_for_a_lease_on_top_of_a_follower_that_is_up(sim: 
     LOG.set_disabled(false);
     until(sim, 100).await;
     assert_eq!(beginnings(&LOG), [20]);
+}
+
+#[chancery_sim::test]
+async fn a_leased_node_provides_a_handle_that_no_node_consumes(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: provider(&LINK, 20, &[]), provides: [LINK: shared usize];
+    }
+    started(sim, &GRAPH).await;
+    let lease = RADIO.acquire().await.unwrap();
+    assert_eq!((now_ms(), LINK.get()), (20, Some(0)));
+    drop(lease);
+    RADIO.wait_down().await;
+    assert_eq!(LINK.get(), None);
+}
+
+#[chancery_sim::test]
+async fn acquire_does_not_start_a_detached_node(sim: Sim) {
+    supervisor_graph! { node RADIO = OnDemand, task: serve; }
+    started(sim, &GRAPH).await;
+    RADIO.set_detached(true);
+    assert_eq!(try_lease(&RADIO).await, fault(&RADIO, Cause::Detached));
 }
