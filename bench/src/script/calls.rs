@@ -8,6 +8,7 @@ use crate::probe;
 use crate::workers::ACK_CYCLES;
 
 static SLOT: embassy_supervisor::ResourceSlot<u32> = embassy_supervisor::ResourceSlot::new();
+static TIER: embassy_supervisor::SpawnerSlot = embassy_supervisor::SpawnerSlot::new();
 
 #[embassy_executor::task]
 pub async fn run(spawner: Spawner) {
@@ -24,10 +25,12 @@ pub async fn run(spawner: Spawner) {
         "get" => SLOT.get(),
         "take" => SLOT.take(),
         "restore" => SLOT.restore(1),
+        "get_spawner" => TIER.get(),
         #[cfg(feature = "chancery")]
         "status" => node.status(),
     }
     window!("nothing", starts: 0, stops: 0, ());
+    window!("set_spawner", starts: 0, stops: 0, TIER.set(spawner.make_send()));
     #[cfg(feature = "chancery")]
     {
         window!("wait_up", starts: 0, stops: 0, LEAF.wait_up().await);
@@ -42,5 +45,13 @@ pub async fn run(spawner: Spawner) {
     }
     window!("nothing", starts: 0, stops: 0, ());
     window!("start_node", starts: 1, stops: 0, supervisor.start_node(&LEAF, pass(&spawner)).await);
+    #[cfg(feature = "chancery")]
+    {
+        window!("request_restart", starts: 1, stops: 1, LEAF.request_restart());
+        window!("try_stop_node", starts: 0, stops: 1, supervisor.try_stop_node(&LEAF).await);
+        window!("wait_down", starts: 0, stops: 0, LEAF.wait_down().await);
+        window!("try_start_node", starts: 1, stops: 0,
+            supervisor.try_start_node(&LEAF, spawner).await);
+    }
     probe::finish();
 }

@@ -20,5 +20,15 @@ pub async fn run(spawner: Spawner) {
     #[cfg(feature = "peer-0-12")]
     let restart = supervisor.restart(&LEAF, &spawner);
     window!("restart", starts: 1, stops: 1, restart.await);
+    #[cfg(feature = "chancery")]
+    {
+        use core::future::ready;
+
+        window!("unwatched", starts: 0, stops: 0, LEAF.unwatched(ready(())).await);
+        let feeder = supervisor.feed_watchdog(embassy_time::Duration::from_secs(1), || {});
+        window!("feed_watchdog", starts: 0, stops: 0, {
+            embassy_futures::select::select(feeder, ready(())).await;
+        });
+    }
     crate::probe::finish();
 }

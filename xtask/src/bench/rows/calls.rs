@@ -73,6 +73,8 @@ fn task_calls() -> Vec<Row> {
             ("`is_busy`", &CONTROL_CALLS, Call("is_busy")),
             ("`status`", &CALLS, OwnCall("status")),
             ("`wait_up`, already up", &CALLS, OwnCall("wait_up")),
+            ("`wait_down`, already down", &CALLS, OwnCall("wait_down")),
+            ("`request_restart`", &CALLS, OwnCall("request_restart")),
             ("`set_detached(true)`", &CALLS, Call("detach")),
             ("`set_detached(false)`", &CALLS, Call("attach")),
             (
@@ -96,12 +98,19 @@ fn task_calls() -> Vec<Row> {
                 Call("mark_idle"),
             ),
             ("`beat`", &RECOVERY_CALLS, Call("beat")),
+            (
+                "`unwatched`, on a ready future",
+                &RECOVERY_CALLS,
+                OwnCall("unwatched"),
+            ),
             ("`clear_ready`", &RECOVERY_CALLS, Call("clear_ready")),
             ("`set_ready`", &RECOVERY_CALLS, Call("set_ready")),
             ("a slot's `provide`", &CALLS, Call("provide")),
             ("a slot's `get`", &CALLS, Call("get")),
             ("a slot's `take`", &CALLS, Call("take")),
             ("a slot's `restore`", &CALLS, Call("restore")),
+            ("a `SpawnerSlot`'s `set`", &CALLS, Call("set_spawner")),
+            ("a `SpawnerSlot`'s `get`", &CALLS, Call("get_spawner")),
         ],
     )
 }
@@ -112,6 +121,13 @@ fn supervisor_calls() -> Vec<Row> {
         &[
             ("`stop_node`", &CALLS, Call("stop_node")),
             ("`start_node`", &CALLS, Call("start_node")),
+            ("`try_stop_node`", &CALLS, OwnCall("try_stop_node")),
+            ("`try_start_node`", &CALLS, OwnCall("try_start_node")),
+            (
+                "`feed_watchdog`, one feed",
+                &RECOVERY_CALLS,
+                OwnCall("feed_watchdog"),
+            ),
             ("`restart`", &RECOVERY_CALLS, Call("restart")),
             (
                 "`request_control`, with no driver",
