@@ -26,9 +26,10 @@ thread_local! {
 
 /// Runs `body` once for each seed below `runs`, each time in a process of its own.
 ///
-/// Call it in a plain `#[test]`, whose code up to the call is run again in each process. Each run has a seeded schedule, and up to four
-/// faults of the kinds that the graph declares it can survive. The promises on order and status
-/// are checked throughout. With `CHANCERY_SEED` set, only that run is made.
+/// Call it in a plain `#[test]`, whose code up to the call is run again in each process. Each run
+/// has a seeded schedule, and up to four faults of the kinds that the graph declares it can
+/// survive. The promises on order and status are checked throughout. With `CHANCERY_SEED` set, only
+/// that run is made.
 ///
 /// ```
 /// use chancery::{Supervisor, TaskNode, supervisor_graph};

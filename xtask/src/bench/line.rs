@@ -26,6 +26,10 @@ impl Comparison {
         self.own / self.peer
     }
 
+    pub fn meets_goal(self) -> bool {
+        self.excess() <= 0.0
+    }
+
     pub fn loses(self) -> bool {
         self.own > self.peer
     }

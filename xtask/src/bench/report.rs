@@ -39,7 +39,7 @@ pub fn tables(lines: &[Line]) -> impl Iterator<Item = (Group, String)> {
 /// How many of the compared rows meet the goal, and how many lose.
 pub fn score(lines: &[Line]) -> String {
     let all: Vec<Comparison> = lines.iter().filter_map(Line::comparison).collect();
-    let met = all.iter().filter(|row| row.excess() <= 0.0).count();
+    let met = all.iter().filter(|row| row.meets_goal()).count();
     let lost = all.iter().filter(|row| row.loses()).count();
     format!(
         "Of {} costs that a peer also has, Chancery's is at most half the better peer's in {met}, \
@@ -54,7 +54,7 @@ pub fn gaps(lines: &[Line], most: usize) -> String {
     let mut gaps: Vec<(&Line, Comparison)> = lines
         .iter()
         .filter_map(|line| Some((line, line.comparison()?)))
-        .filter(|(_, comparison)| comparison.excess() > 0.0)
+        .filter(|(_, comparison)| !comparison.meets_goal())
         .collect();
     gaps.sort_by(|(_, a), (_, b)| b.ratio().total_cmp(&a.ratio()));
     let mut table = Table::new(
@@ -171,7 +171,7 @@ fn standing(comparison: Comparison) -> String {
     let ratio = comparison.ratio();
     if comparison.loses() {
         format!("**{ratio:.2}x, loses**")
-    } else if comparison.excess() <= 0.0 {
+    } else if comparison.meets_goal() {
         format!("{ratio:.2}x, goal met")
     } else {
         format!("{ratio:.2}x")

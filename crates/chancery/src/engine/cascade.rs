@@ -175,7 +175,7 @@ impl Plan {
         });
     }
 
-    /// Records that a pool wants a member `On` or on `Standby`.
+    /// Records that a pool wants a member `ON` or on `STANDBY`.
     #[cfg(feature = "pool")]
     pub(crate) fn scale(&self, member: &TaskNode, wish: Wish) {
         let intent = &member.handle.intent;

@@ -25,7 +25,7 @@ impl<W: World> Engine<W> {
         }
         let mut earliest = Clock::HORIZON;
         for node in self.plan.all().filter(|node| node.signals(Signals::TIMED)) {
-            // Where only a stop that overruns gets here, the least code is best.
+            // Where nothing may fail, few deadlines come due, so the least code is best.
             let deadline = Self::may_fail().then(|| self.latest_deadline(node));
             match deadline.map_or(0, |deadline| Clock::remaining(deadline, now)) {
                 0 => shared.list(node),

@@ -23,23 +23,6 @@ async fn a_provider_that_finishes_after_its_value_was_consumed_has_not_failed(si
 }
 
 #[chancery_sim::test]
-async fn a_stuck_provider_that_ends_late_leaves_its_slot_empty(sim: Sim) {
-    supervisor_graph! {
-        node NET = Terminate, task: net, provides: [STACK];
-        node APP = Terminate, task: hold, resources: [STACK: shared u8];
-    }
-    async fn net(node: Node) {
-        STACK.provide(1);
-        slow_to_stop(node, 3000).await;
-    }
-    let supervisor = started(sim, &GRAPH).await;
-    let outcome = supervisor.try_stop_node(&NET).await;
-    assert_eq!(outcome, fault(&NET, Cause::AckTimeout));
-    until(sim, 3000).await;
-    assert_eq!((NET.status().state, STACK.get()), (State::Stopped, None));
-}
-
-#[chancery_sim::test]
 async fn a_provider_that_has_not_begun_is_stopped_without_its_busy_core(sim: Sim) {
     supervisor_graph! {
         executor FAR;
@@ -56,23 +39,6 @@ async fn a_provider_that_has_not_begun_is_stopped_without_its_busy_core(sim: Sim
     assert_eq!((supervisor.try_teardown().await, now_ms()), (Ok(()), 10));
     Timer::at(Instant::from_millis(6000)).await;
     assert_eq!(journal(), NOTHING);
-}
-
-#[chancery_sim::test]
-async fn a_stuck_provider_that_is_wanted_again_runs_afresh_once_it_ends(sim: Sim) {
-    supervisor_graph! {
-        node NET = Terminate, task: net, provides: [STACK];
-        node APP = Terminate, task: hold, resources: [STACK: shared u8];
-    }
-    async fn net(node: Node) {
-        STACK.provide(1);
-        slow_to_stop(node, 3000).await;
-    }
-    let supervisor = started(sim, &GRAPH).await;
-    supervisor.try_teardown().await.unwrap_err();
-    supervisor.try_start(sim.spawner()).await.unwrap_err();
-    until(sim, 3000).await;
-    assert_eq!(beginnings(&NET), [0, 3000]);
 }
 
 #[chancery_sim::test]
@@ -119,4 +85,36 @@ async fn an_error_from_a_provider_that_was_asked_to_stop_is_recorded(sim: Sim) {
     }
     assert_eq!(started(sim, &GRAPH).await.try_teardown().await, Ok(()));
     assert_eq!(NET.status().last_fault, Some(Cause::Error(BROKEN)));
+}
+
+mod stuck {
+    use crate::support::*;
+
+    supervisor_graph! {
+        node NET = Terminate, task: net, provides: [STACK];
+        node APP = Terminate, task: hold, resources: [STACK: shared u8];
+    }
+
+    async fn net(node: Node) {
+        STACK.provide(1);
+        slow_to_stop(node, 3000).await;
+    }
+
+    #[chancery_sim::test]
+    async fn a_stuck_provider_that_ends_late_leaves_its_slot_empty(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        let outcome = supervisor.try_stop_node(&NET).await;
+        assert_eq!(outcome, fault(&NET, Cause::AckTimeout));
+        until(sim, 3000).await;
+        assert_eq!((NET.status().state, STACK.get()), (State::Stopped, None));
+    }
+
+    #[chancery_sim::test]
+    async fn a_stuck_provider_that_is_wanted_again_runs_afresh_once_it_ends(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        supervisor.try_teardown().await.unwrap_err();
+        supervisor.try_start(sim.spawner()).await.unwrap_err();
+        until(sim, 3000).await;
+        assert_eq!(beginnings(&NET), [0, 3000]);
+    }
 }
