@@ -188,3 +188,20 @@ async fn teardown_over_a_backlog_grows_nothing_and_loses_nothing(sim: Sim, drive
     sim.advance(seconds(1)).await;
     assert_each_done_once(5);
 }
+
+#[chancery_sim::test]
+async fn each_job_polls_a_receiver_on_a_higher_tier_once(sim: Sim) {
+    let tier = sim.tier(1);
+    tier.spawn(async {
+        while let Some(job) = CHORES.receive(&FIXED[0]).await {
+            DONE.with_borrow_mut(|done| done.push(job));
+        }
+    });
+    sim.settle().await;
+    for job in 0..20 {
+        let before: u64 = tier.polls();
+        CHORES.try_send(job).unwrap();
+        assert_eq!(tier.polls() - before, 1, "for job {job}");
+    }
+    assert_each_done_once(20);
+}

@@ -1,5 +1,7 @@
 //! Nodes that order passes through: detached, spared by their own teardown, or finished.
 
+use chancery_sim::burn;
+
 use crate::support::*;
 
 #[chancery_sim::test]
@@ -119,6 +121,38 @@ async fn a_consumer_whose_provider_was_cycled_while_it_was_detached_runs_afresh(
     APP.set_detached(true);
     supervisor.restart(&NET).await;
     assert_eq!(journal(), ["-net", "+net"]);
+    APP.set_detached(false);
+    sim.settle().await;
+    assert_eq!(journal(), ["-app", "+app", "app got 1"]);
+}
+
+#[chancery_sim::test]
+async fn a_consumer_detached_before_it_began_does_not_rejoin_with_the_old_value(sim: Sim) {
+    supervisor_graph! {
+        executor NEAR;
+        executor FAR;
+        node NET = Terminate, executor: NEAR, task: provider(&STACK, 0, &[]), provides: [STACK];
+        node APP = Terminate, executor: FAR, task: consumer, resources: [STACK: shared usize],
+            disabled;
+    }
+    let (near, far) = (sim.nth_core(1), sim.nth_core(2));
+    NEAR.set(near.spawner());
+    FAR.set(far.spawner());
+    let supervisor = started(sim, &GRAPH).await;
+    far.spawn(async { burn(millis(50)) });
+    Timer::after_millis(10).await;
+    APP.set_disabled(false);
+    Timer::after_millis(10).await;
+    APP.set_detached(true);
+    // The consumer begins after the provider has ended, and before the slot is emptied.
+    near.spawn(async {
+        while NET.is_running() {
+            embassy_futures::yield_now().await;
+        }
+        burn(millis(50));
+    });
+    supervisor.restart(&NET).await;
+    assert_eq!(journal(), ["-net", "+app", "app got 0", "+net"]);
     APP.set_detached(false);
     sim.settle().await;
     assert_eq!(journal(), ["-app", "+app", "app got 1"]);

@@ -79,3 +79,12 @@ async fn an_error_is_heard_in_a_graph_that_declares_nothing_else(sim: Sim) {
     let outcome = Supervisor::new(&GRAPH).try_start(sim.spawner()).await;
     assert_eq!(outcome, fault(&APP, Cause::Error(BROKEN)));
 }
+
+#[chancery_sim::test]
+async fn a_wait_just_beyond_the_finest_clocks_range_sets_no_early_timer(sim: Sim) {
+    const LIMIT: Duration = Duration::from_ticks((1 << 30) + 1);
+    supervisor_graph! { node APP = Terminate, task: deaf, ack_timeout: LIMIT; }
+    sim.spawn(started(sim, &GRAPH).await.try_stop_node(&APP));
+    sim.settle().await;
+    assert!(sim.next_deadline().unwrap() >= Instant::now() + LIMIT);
+}

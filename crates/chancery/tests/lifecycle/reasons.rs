@@ -1,5 +1,7 @@
 //! What a status says in the moments between two states.
 
+use embassy_futures::poll_once;
+
 use crate::support::*;
 
 #[chancery_sim::test]
@@ -82,4 +84,47 @@ async fn a_node_that_only_a_dependent_needs_says_what_it_waits_for(sim: Sim) {
     run(sim, &GRAPH);
     until(sim, 10).await;
     assert_eq!(RADIO.status().reason, Some(Reason::WaitingFor(&POWER)));
+}
+
+#[chancery_sim::test]
+async fn an_error_after_a_missed_beat_does_not_replace_it_as_the_fault(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: fails_after(&[20]), watchdog: 10ms, optional;
+        node TOP = Terminate, deps: [NET], task: slow_to_stop(50);
+    }
+    started(sim, &GRAPH).await;
+    until(sim, 30).await;
+    expect(&["20 -net"]);
+    assert_eq!(NET.status().last_fault, Some(Cause::MissedBeat));
+}
+
+#[chancery_sim::test]
+async fn a_node_that_is_about_to_start_has_no_reason_to_be_down(sim: Sim) {
+    supervisor_graph! {
+        node APP = Terminate, task: serve, disabled;
+        node RADIO = OnDemand, task: serve;
+    }
+    started(sim, &GRAPH).await;
+    APP.set_disabled(false);
+    let mut lease = Box::pin(RADIO.acquire());
+    assert!(poll_once(&mut lease).is_pending());
+    assert_eq!(
+        [condition(&APP), condition(&RADIO)],
+        [(State::Stopped, None); 2]
+    );
+}
+
+#[chancery_sim::test]
+async fn a_lease_that_outlasts_a_teardown_leaves_its_node_asleep(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node APP = Terminate, deps: [RADIO], task: serve;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    let _lease = RADIO.acquire().await.unwrap();
+    supervisor.teardown().await;
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    supervisor.stop_node(&APP).await;
+    sim.settle().await;
+    assert_eq!(condition(&RADIO), (State::Stopped, Some(Reason::Asleep)));
 }

@@ -182,3 +182,27 @@ async fn an_applications_task_may_be_spawned_again_before_the_next_start(sim: Si
         assert_eq!(journal(), ["-mine"]);
     }
 }
+
+#[chancery_sim::test]
+async fn a_task_on_a_lower_tier_can_be_restarted_in_the_instant_that_it_is_up(sim: Sim) {
+    supervisor_graph! {
+        executor LOW;
+        node APP = Terminate, executor: LOW, spawn: hands_over;
+    }
+    /// Leaves its work, and the acknowledgement, to another task.
+    #[embassy_executor::task]
+    async fn hands_over(node: &'static TaskNode) {
+        run_once(node).await;
+    }
+    LOW.set(sim.spawner().make_send());
+    let high = sim.tier(1);
+    let restart = high.spawn(async move {
+        let supervisor = Supervisor::new(&GRAPH);
+        supervisor.try_start(high.local_spawner()).await?;
+        APP.ack_dropped();
+        supervisor.try_restart(&APP).await
+    });
+    assert_eq!(restart.await, Ok(()));
+    sim.settle().await;
+    assert_eq!(beginnings(&APP), [0, 0]);
+}

@@ -75,3 +75,36 @@ async fn a_lease_fails_as_soon_as_a_dependency_is_not_ready(sim: Sim) {
     let fault: Fault = APP.acquire().await.unwrap_err();
     assert_eq!((fault.node, now_ms()), (&APP, 10));
 }
+
+mod siblings {
+    use super::*;
+
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node APP = Terminate, deps: [BUS], task: serve;
+        node MODEM = Terminate, deps: [BUS], task: ready_after(1000), reports_ready;
+        profile DAY = [APP, MODEM];
+    }
+
+    async fn assert_app_starts_ahead_of_the_modem(sim: Sim, supervisor: Supervisor<3>) {
+        supervisor.stop_node(&APP).await;
+        MODEM.request_restart();
+        sim.settle().await;
+        let began: Instant = Instant::now();
+        supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+        assert_eq!(began.elapsed(), millis(0));
+    }
+
+    #[chancery_sim::test]
+    async fn start_node_does_not_wait_for_another_user_of_its_dependency(sim: Sim) {
+        assert_app_starts_ahead_of_the_modem(sim, started(sim, &GRAPH).await).await;
+    }
+
+    #[chancery_sim::test]
+    async fn start_node_does_not_wait_for_one_after_a_sleep_that_ended_a_profile(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        supervisor.enter(&DAY).await;
+        supervisor.teardown().await;
+        assert_app_starts_ahead_of_the_modem(sim, started(sim, &GRAPH).await).await;
+    }
+}

@@ -193,3 +193,16 @@ async fn a_beat_at_the_end_of_a_long_poll_counts_from_then(sim: Sim) {
     APP.wait_finished().await;
     assert_eq!((now_ms(), APP.status().last_fault), (8000, None));
 }
+
+#[chancery_sim::test]
+async fn beats_in_time_wake_no_call_that_waits_for_another_node(sim: Sim) {
+    supervisor_graph! {
+        node APP = Terminate, task: beats(1000), watchdog: 2s;
+        node FLUSH = Terminate, task: slow_to_stop(60_000), ack_timeout: 2min;
+    }
+    let stop = sim.spawn(started(sim, &GRAPH).await.stop_node(&FLUSH));
+    sim.settle().await;
+    let polls: u64 = stop.polls();
+    until(sim, 59_000).await;
+    assert_eq!((stop.is_finished(), stop.polls()), (false, polls));
+}
