@@ -1,6 +1,7 @@
 //! Which node the next boot names, and what becomes of it.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use chancery::{Crash, CrashCause, CrashStore};
 
@@ -65,6 +66,14 @@ fn a_panic_outside_every_worker_blames_none() {
 }
 
 #[test]
+fn a_panic_outside_every_worker_counts_against_none() {
+    let mut device = Device::new();
+    device.boot("main panics 10");
+    device.boot("log panics 10");
+    assert_eq!(device.boot(""), "log: panicked");
+}
+
+#[test]
 fn the_innermost_of_nested_polls_is_blamed() {
     assert_eq!(
         crash_after("log spins 10, motor spins 11, alarm panics 12"),
@@ -115,6 +124,23 @@ fn a_planned_reset_is_no_crash_and_ends_the_row() {
     device.boot("log reboots 10");
     assert_eq!(device.boot("gps panics 10"), "none");
     assert_eq!(device.boot(""), "gps: panicked");
+}
+
+#[test]
+fn a_reset_stays_planned_when_the_run_turns_an_hour_old_before_it() {
+    let mut device = Device::new();
+    device.boot("gps panics 10");
+    device.boot("log plans-a-reset 3599000, log spins 3600000");
+    assert_eq!(device.boot(""), "none");
+}
+
+#[test]
+fn the_rows_of_four_culprits_are_counted_at_once() {
+    let mut device = Device::new();
+    for name in ["log", "radio", "alarm", "motor", "log"] {
+        device.boot(&format!("{name} panics 10"));
+    }
+    assert_eq!(device.boot(""), "log: panicked (2 resets in a row)");
 }
 
 #[test]
@@ -244,4 +270,30 @@ async fn five_scratch_registers_serve_a_graph_with_one_executor(sim: Sim) {
         (crash.node, crash.cause, crash.resets),
         (Some(&APP), CrashCause::Panic, 1)
     );
+}
+
+#[chancery_sim::test]
+async fn a_hang_is_reported_once_even_if_the_next_boot_polls_no_worker(sim: Sim) {
+    static RETAINED: [AtomicU32; 5] = [const { AtomicU32::new(0) }; 5];
+    static IN_THE_POLL: Mutex<[u32; 5]> = Mutex::new([0; 5]);
+    async fn app(_: Node) {
+        *IN_THE_POLL.lock().unwrap() = RETAINED.each_ref().map(|word| word.load(Relaxed));
+    }
+    // Each of these graphs is another boot of the same one.
+    macro_rules! boot {
+        () => {{
+            supervisor_graph! {
+                crash_record: RETAINED;
+                node APP = Terminate, task: app;
+            }
+            &GRAPH
+        }};
+    }
+    started(sim, boot!()).await;
+    for (word, value) in RETAINED.iter().zip(*IN_THE_POLL.lock().unwrap()) {
+        word.store(value, Relaxed);
+    }
+    let crashes = [boot!(), boot!()].map(|graph| Supervisor::new(graph).last_crash());
+    let causes = crashes.map(|crash| crash.map(|crash| crash.cause));
+    assert_eq!(causes, [Some(CrashCause::Hang), None]);
 }

@@ -119,6 +119,9 @@ fn be_the_firmware() -> ! {
         CORE_1.set(sim.core().spawner());
         sim.tier(3).spawn(async {
             Timer::after_millis(5).await;
+            // Asked only now, since a bring-up must act on the record unasked.
+            let crash: Option<String> = SUPERVISOR.last_crash().map(|crash| crash.to_string());
+            println!("{OUTPUT}{}", crash.as_deref().unwrap_or("none"));
             GRAPH
                 .iter()
                 .for_each(|node| println!("{OUTPUT}{}", node.status()));
@@ -130,8 +133,6 @@ fn be_the_firmware() -> ! {
             Timer::at(Instant::from_secs(times.max().unwrap_or(0) / 1000 + 1)).await;
             reset();
         });
-        let crash: Option<String> = SUPERVISOR.last_crash().map(|crash| crash.to_string());
-        println!("{OUTPUT}{}", crash.as_deref().unwrap_or("none"));
         sim.spawn(perform("main"));
         SUPERVISOR.run(sim.spawner()).await
     })
@@ -175,6 +176,7 @@ async fn perform(name: &str) -> Result<(), u8> {
             "stores" => SUPERVISOR.enter(&STORING).await,
             #[cfg(feature = "control")]
             "activates-gps" => chancery::request_control(&GPS, chancery::ControlOp::Activate),
+            "plans-a-reset" => SUPERVISOR.record_planned_reset(),
             "reboots" => {
                 SUPERVISOR.record_planned_reset();
                 reset();
