@@ -1,6 +1,7 @@
 //! What the built-in hooks record, with and without `trace-nested`.
 
 mod blocking;
+mod hooks;
 mod identity;
 mod large;
 mod recorders;

@@ -71,6 +71,13 @@ async fn a_node_alone_reads_as_its_load(sim: Sim) {
 }
 
 #[chancery_sim::test]
+async fn a_share_is_rounded_to_the_nearest_thousandth(sim: Sim) {
+    start(sim, &[&SLOW]).await;
+    let usage = usage_over(millis(45)).await;
+    assert_eq!(usage.node(&SLOW).unwrap().to_string(), "66.7%");
+}
+
+#[chancery_sim::test]
 async fn only_trace_nested_takes_preemption_out_of_a_share(sim: Sim) {
     start(sim, &[&SLOW, &FAST]).await;
     let usage = usage_over(millis(1000)).await;
