@@ -114,6 +114,23 @@ fn a_request_that_moves_to_the_back_during_a_search_comes_out_last() {
 }
 
 #[test]
+fn one_request_goes_to_one_of_two_servers() {
+    static TAKEN: [Data; 2] = [const { Data::new() }; 2];
+    explore(|board| {
+        request_control(&NET, Activate);
+        for (core, taken) in [CORE_0, CORE_1].into_iter().zip(&TAKEN) {
+            board.spawn(core, async {
+                if poll_once(wait_control()).is_ready() {
+                    taken.increment();
+                }
+            });
+        }
+        board.race(2);
+        assert_eq!(TAKEN[0].read() + TAKEN[1].read(), 1);
+    });
+}
+
+#[test]
 fn two_servers_take_one_request_each() {
     static SERVED: [Data; 2] = [const { Data::new() }; 2];
     explore(|board| {
