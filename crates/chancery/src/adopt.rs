@@ -6,15 +6,36 @@ use embassy_executor::{SpawnError, SpawnToken, Spawner};
 
 use crate::TaskNode;
 
+/// What a call to an `#[embassy_executor::task]` returns.
+#[diagnostic::on_unimplemented(
+    message = "`spawn:` takes an `#[embassy_executor::task]`, but this function is not one",
+    label = "write `task:` for a plain `async fn`, or put `#[embassy_executor::task]` on it"
+)]
+pub trait Spawnable {
+    type Task;
+
+    fn into_token(self) -> Result<SpawnToken<Self::Task>, SpawnError>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S> Spawnable for Result<SpawnToken<S>, SpawnError> {
+    type Task = S;
+
+    #[inline(always)]
+    fn into_token(self) -> Self {
+        self
+    }
+}
+
 /// A shell introduces itself in its first poll, so only tracing and names need its token.
 #[inline(always)]
-pub fn adopted<S>(
+pub fn adopted<T: Spawnable>(
     node: &TaskNode,
     tethered: bool,
-    token: Result<SpawnToken<S>, SpawnError>,
-) -> Result<SpawnToken<S>, SpawnError> {
+    token: T,
+) -> Result<SpawnToken<T::Task>, SpawnError> {
     let needed = tethered || cfg!(any(feature = "trace", feature = "metadata-names"));
-    token.inspect(|token| {
+    token.into_token().inspect(|token| {
         if needed {
             node.adopt(token);
         }
