@@ -187,9 +187,14 @@ fn slot(krate: &TokenStream, slot: &Slot) -> TokenStream {
 }
 
 /// rustc's own error for a value that is not `Send` does not say what to do about it.
+///
+/// The bound is in an item's type, as rustc checks those in order and before any body: this error
+/// then comes before the static's own.
 fn advise_local(value_type: &Type) -> TokenStream {
     let span = value_type.span().resolved_at(Span::call_site());
-    let check = quote_spanned!(span=> __check::<#value_type>());
+    let check = quote_spanned! {span=>
+        const _: ::core::option::Option<__Checked<#value_type>> = ::core::option::Option::None;
+    };
     quote! {
         const _: () = {
             #[diagnostic::on_unimplemented(
@@ -199,7 +204,8 @@ fn advise_local(value_type: &Type) -> TokenStream {
             trait __Resource {}
             #[diagnostic::do_not_recommend]
             impl<T: ::core::marker::Send> __Resource for T {}
-            const fn __check<T: __Resource>() {}
+            #[allow(dead_code)]
+            struct __Checked<T: __Resource>(T);
             #check
         };
     }
