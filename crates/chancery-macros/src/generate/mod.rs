@@ -3,6 +3,7 @@
 //! Besides the statics that users name, it emits three private items. Everything else is nested in
 //! the initialiser of one, where the runtime's internals are imported as `__chancery`.
 
+mod arity;
 mod clauses;
 mod extras;
 mod layout;

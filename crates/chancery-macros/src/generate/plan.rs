@@ -26,6 +26,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
     let pool_states = (0..layout.graph.pools.len()).map(pool_state_name);
     let shells = layout.rows.iter().map(|row| spawn::shell(layout, row));
     let other_durations = quantity::refuse_other_durations();
+    let arity_helpers = super::arity::helpers();
     let exit_type_helpers = spawn::exit_type_helpers();
     let (graph_traits, items, extras) = (
         traits::of_graph(layout),
@@ -58,6 +59,7 @@ pub(super) fn plan(layout: &Layout<'_>) -> TokenStream {
             #(static #names: __chancery::Clauses = #settings;)*
             #items
             #other_durations
+            #arity_helpers
             #exit_type_helpers
             #(#shells)*
             #metadata

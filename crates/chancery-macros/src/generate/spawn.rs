@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
+use super::arity;
 use super::layout::{Layout, Row, has_shell, number, place};
 use crate::model::{Body, Call, Node, SlotKind};
 
@@ -145,7 +146,9 @@ fn run(layout: &Layout<'_>, node: &Node, call: &Call) -> TokenStream {
     }
     let span = call.function.span().resolved_at(Span::call_site());
     let own_node = (!node.clauses.settings.cancel).then(|| quote_spanned!(span=> __node,));
-    let (function, extras) = (&call.function, &call.extras);
+    let extras = &call.extras;
+    let passed = usize::from(own_node.is_some()) + arguments.len() + extras.len();
+    let function = arity::checked(&call.function, passed);
     let future = quote_spanned!(span=> #function(#own_node #(#arguments,)* #(#extras),*));
     // Any other extra may borrow a temporary, which only an `async` block can keep.
     let plain = |extra: &Expr| matches!(extra, Expr::Lit(_) | Expr::Path(_));
@@ -172,6 +175,7 @@ pub(super) fn spawn(layout: &Layout<'_>, row: &Row<'_>) -> TokenStream {
         Body::SpawnClosure(closure) => return quote!(#closure),
         Body::Spawn(Call { function, extras }) => {
             let span = function.span().resolved_at(Span::call_site());
+            let function = arity::checked(function, 1 + extras.len());
             quote_spanned!(span=> __chancery::adopted(&#own_node, true, #function(&#own_node, #(#extras),*)))
         }
         Body::Worker(_) => {
