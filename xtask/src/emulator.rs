@@ -90,6 +90,15 @@ pub struct Run {
 
 /// Runs `qemu` to its end, or kills it at `limit`.
 pub fn run(qemu: &mut Command, limit: Duration) -> Result<Run> {
+    run_decoding(qemu, limit, |console| Ok(text(console)))
+}
+
+/// The same, for firmware whose console is not text until it has been through `decode`.
+pub fn run_decoding(
+    qemu: &mut Command,
+    limit: Duration,
+    decode: impl FnOnce(&[u8]) -> Result<String>,
+) -> Result<Run> {
     let mut child = qemu
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -111,8 +120,8 @@ pub fn run(qemu: &mut Command, limit: Duration) -> Result<Run> {
         };
         Ok(Run {
             ending,
-            console: console.join().expect("reading does not panic")?,
-            diagnostics: diagnostics.join().expect("reading does not panic")?,
+            console: decode(&console.join().expect("reading does not panic")?)?,
+            diagnostics: text(&diagnostics.join().expect("reading does not panic")?),
         })
     })
 }
@@ -130,10 +139,14 @@ fn how_to_install() -> String {
     )
 }
 
-fn read_all(mut pipe: impl Read) -> io::Result<String> {
+fn read_all(mut pipe: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pipe.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 /// The arguments that make QEMU translate, and so log, one instruction at a time.

@@ -30,6 +30,8 @@ pub enum Kind {
 #[serde(rename_all = "kebab-case")]
 pub enum Tests {
     Build,
+    /// A program for mps2-an385, whose log `defmt` decodes.
+    Defmt,
     /// An echo server for mps2-an521, which `echo` talks to.
     Echo,
     #[serde(untagged)]

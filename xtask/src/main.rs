@@ -3,6 +3,7 @@
 
 mod bench;
 mod cargo;
+mod defmt;
 mod echo;
 mod emulator;
 mod firmware;

@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::emulator::{self, Ending, Run};
 use crate::firmware::{self, Kind, Tests, Unit};
-use crate::{cargo, echo, tally::Tally};
+use crate::{cargo, defmt, echo, tally::Tally};
 
 #[derive(Args)]
 pub struct Options {
@@ -45,7 +45,7 @@ pub fn run(options: &Options) -> Result<()> {
 fn is_test(unit: &Unit) -> bool {
     match unit.tests {
         Some(Tests::Build) => true,
-        Some(Tests::Echo | Tests::RunOn(_)) => unit.kind != Kind::Library,
+        Some(Tests::Defmt | Tests::Echo | Tests::RunOn(_)) => unit.kind != Kind::Library,
         None => false,
     }
 }
@@ -57,6 +57,7 @@ fn run_test(test: &Unit, limit: Duration) -> Result<()> {
             let elf = cargo::build_executable(&mut build)?;
             judge(&emulator::run(&mut machine.in_virtual_time(&elf), limit)?)
         }
+        Some(Tests::Defmt) => defmt::check(&mut build, limit),
         Some(Tests::Echo) => echo::check(&cargo::build_executable(&mut build)?, limit),
         Some(Tests::Build) | None => cargo::output(&mut build).map(drop),
     }
