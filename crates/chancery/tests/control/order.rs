@@ -74,3 +74,18 @@ async fn a_call_takes_no_request_once_run_is_dropped(sim: Sim) {
     assert!(APP.is_running());
     assert_eq!(wait_control().await.op, ControlOp::Deactivate);
 }
+
+#[chancery_sim::test]
+async fn a_call_hears_that_a_request_has_overtaken_it_while_the_reconciler_cannot_run(sim: Sim) {
+    supervisor_graph! { node APP = Terminate, task: ready_after(100), reports_ready, disabled; }
+    let (supervisor, tier) = (started(sim, &GRAPH).await, sim.tier(1));
+    tier.spawn(async move { Supervisor::new(&GRAPH).run(sim.spawner()).await });
+    let call = tier.spawn(async move {
+        let outcome = supervisor.try_start_node(&APP, sim.spawner()).await;
+        (outcome, now_ms())
+    });
+    until(sim, 10).await;
+    request_control(&APP, ControlOp::Deactivate);
+    chancery_sim::burn(millis(50));
+    assert_eq!(call.await, (fault(&APP, Cause::Overtaken), 10));
+}

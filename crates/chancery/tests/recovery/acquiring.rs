@@ -229,3 +229,17 @@ async fn acquire_does_not_start_a_detached_node(sim: Sim) {
     RADIO.set_detached(true);
     assert_eq!(try_lease(&RADIO).await, fault(&RADIO, Cause::Detached));
 }
+
+#[chancery_sim::test]
+async fn acquire_takes_a_detached_node_that_is_starting_or_has_finished(sim: Sim) {
+    supervisor_graph! {
+        node SETUP = Terminate, task: run_once;
+        node RADIO = Terminate, task: ready_after(50), reports_ready;
+    }
+    run(sim, &GRAPH);
+    until(sim, 10).await;
+    for node in [&SETUP, &RADIO] {
+        node.set_detached(true);
+        assert_eq!((try_lease(node).await, now_ms()), (Ok(()), 10));
+    }
+}

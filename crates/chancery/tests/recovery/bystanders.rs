@@ -108,3 +108,24 @@ mod siblings {
         assert_app_starts_ahead_of_the_modem(sim, started(sim, &GRAPH).await).await;
     }
 }
+
+#[chancery_sim::test]
+async fn start_node_does_not_wait_for_a_chain_of_bystanders_that_never_rests(sim: Sim) {
+    supervisor_graph! {
+        node APP = Terminate, task: serve, disabled;
+        node A = Terminate, task: slow_to_begin, disabled;
+        node B = Terminate, deps: [A], task: slow_to_begin;
+        node C = Terminate, deps: [B], task: slow_to_begin;
+        node D = Terminate, deps: [C], task: slow_to_begin;
+    }
+    async fn slow_to_begin(node: Node) {
+        chancery_sim::burn(millis(10));
+        serve(node).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    A.set_disabled(false);
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    assert_eq!(beginnings(&D), [0; 0]);
+    sim.settle().await;
+    assert_eq!(beginnings(&D), [40]);
+}

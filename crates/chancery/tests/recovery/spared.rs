@@ -65,3 +65,19 @@ async fn a_profile_runs_a_spared_on_demand_node_that_it_names(sim: Sim) {
     supervisor.try_enter(&UPLOAD).await.unwrap();
     assert_eq!(running([&RADIO]), "radio");
 }
+
+#[chancery_sim::test]
+async fn a_spared_node_keeps_its_run_in_a_profile_that_includes_it(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: ready_after(50), reports_ready;
+        node POWER = Terminate, deps: [BUS], task: power;
+        profile NIGHT = [POWER, BUS];
+    }
+    async fn power(node: Node) {
+        sleeps_once(node, Supervisor::new(&GRAPH).teardown()).await;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    until(sim, 100).await;
+    supervisor.try_enter(&NIGHT).await.unwrap();
+    expect(&["60 -bus", "100 +bus"]);
+}
