@@ -208,3 +208,20 @@ async fn run_starts_the_graph_and_leaves_it_to_other_calls(sim: Sim) {
     assert_idle(sim).await;
     assert_eq!(journal(), ["-c", "-b", "-a"]);
 }
+
+#[chancery_sim::test]
+async fn start_node_during_a_teardown_keeps_a_dependency_whose_turn_has_not_come(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node FLUSH = Terminate, deps: [BUS], task: slow_to_stop(50);
+        node APP = Terminate, deps: [BUS], task: serve;
+    }
+    let supervisor = started(sim, &GRAPH).await;
+    sim.spawn(supervisor.try_teardown());
+    until(sim, 10).await;
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    until(sim, 100).await;
+    supervisor.stop_node(&APP).await;
+    sim.settle().await;
+    expect(&["0 -app", "10 +app", "50 -flush", "100 -app"]);
+}
