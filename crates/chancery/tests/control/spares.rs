@@ -227,3 +227,22 @@ async fn a_full_pool_grows_as_soon_as_a_shrink_has_made_room(sim: Sim) {
     until(sim, 100).await;
     assert_eq!(beginnings(&P[1]), [0, 50]);
 }
+
+#[chancery_sim::test]
+async fn a_member_that_was_shed_may_fail_its_next_start_without_being_fatal(sim: Sim) {
+    supervisor_graph! {
+        on_fatal: fatal;
+        pool P = [Terminate, OnDemand], task: starts_only_once,
+            policy: chancery::DeferredShrink::new(millis(10)), min: 1, max: 2;
+    }
+    run(sim, &GRAPH);
+    sim.settle().await;
+    P[0].mark_busy();
+    sim.settle().await;
+    P[0].mark_idle();
+    until(sim, 20).await;
+    P[0].mark_busy();
+    until(sim, 30).await;
+    assert_eq!(beginnings(&P[1]), [0, 20]);
+    assert_eq!(P[1].status().last_fault, Some(Cause::Error(BROKEN)));
+}
