@@ -211,7 +211,7 @@ impl Plan {
         self.shared
             .flags
             .modify(GraphFlags::empty(), GraphFlags::FATAL);
-        log_value!(error, self.fault(blame));
+        log_value!(error, "fatal: {}", self.fault(blame));
         if let Some(on_fatal) = self.extras.and_then(|extras| extras.on_fatal) {
             on_fatal(FatalFault(self, blame));
         }
