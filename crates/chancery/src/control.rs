@@ -58,8 +58,8 @@ impl Tickets {
 pub(crate) struct GraphRequests {
     /// The next in the list of graphs that have ever had a request.
     next: Guarded<&'static Plan>,
-    /// `run` serves the graph.
-    served: Byte<bool>,
+    /// How many `run` futures serve the graph.
+    servers: Half,
     listed: Byte<bool>,
     /// Every node with a request has an id from `first` to `last`, if `waiting` is not 0.
     first: Byte,
@@ -71,7 +71,7 @@ impl GraphRequests {
     pub(crate) const fn new() -> Self {
         Self {
             next: Guarded::new(),
-            served: Byte::new(),
+            servers: Half::new(),
             listed: Byte::new(),
             first: Byte::new(),
             last: Byte::new(),
@@ -242,10 +242,12 @@ impl TaskNode {
 }
 
 impl Plan {
-    /// Says whether `run` serves this graph.
-    pub(crate) fn set_served(&self, served: bool) {
-        RECORD.replace(Some(Self::record_requests));
-        self.shared.requests.served.modify(true, served);
+    /// Changes the number of `run` futures that serve this graph.
+    pub(crate) fn count_servers(&self, change: i32) {
+        critical_section::with(|section| {
+            RECORD.cell(section).set(Some(Self::record_requests));
+            self.shared.requests.servers.add(change);
+        });
     }
 
     /// Records the intent of every waiting request, and has `waker` woken for the next.
@@ -269,7 +271,7 @@ impl Plan {
     #[inline(always)]
     pub(crate) fn record_older_requests(&'static self) {
         if let Some(record) = RECORD.get()
-            && self.shared.requests.served.get()
+            && self.shared.requests.servers.get() != 0
         {
             record(self);
         }

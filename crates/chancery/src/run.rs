@@ -18,7 +18,7 @@ pub(crate) struct Run<'a, const N: usize> {
 impl<'a, const N: usize> Run<'a, N> {
     pub(crate) fn new(supervisor: &'a Supervisor<N>) -> Self {
         #[cfg(feature = "control")]
-        supervisor.plan.set_served(true);
+        supervisor.plan.count_servers(1);
         Self {
             supervisor,
             boot: Some(Call::sweeping(supervisor.plan, Sweep::Start)),
@@ -52,6 +52,6 @@ impl<const N: usize> Future for Run<'_, N> {
 #[cfg(feature = "control")]
 impl<const N: usize> Drop for Run<'_, N> {
     fn drop(&mut self) {
-        self.supervisor.plan.set_served(false);
+        self.supervisor.plan.count_servers(-1);
     }
 }
