@@ -148,8 +148,9 @@ impl TaskNode {
     /// Takes the node out of supervision, or puts it back.
     ///
     /// Nothing starts, stops or times a detached node, and its dependencies may stop under it.
-    /// Its dependents are still ordered after its dependencies. If its worker returns `Err`, it
-    /// is attached again and treated like any other failure.
+    /// Its dependents are still ordered after its dependencies, and still wait for its run to be
+    /// ready. If its worker returns `Err`, or has failed and is not gone yet, it is attached again
+    /// and treated like any other failure.
     pub fn set_detached(&self, detached: bool) {
         self.beat();
         self.handle

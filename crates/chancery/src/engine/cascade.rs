@@ -78,6 +78,7 @@ impl Plan {
     /// Makes the call answer for the nodes' failures to start.
     #[inline(never)]
     fn ask(&self, affected: &mut NodeSet) {
+        self.shared.note(GraphNotes::ASKED);
         affected.walk_up(|affected, id| {
             let node = self.node(id);
             // An older failure is not this call's, unless the call has the node tried again.

@@ -8,6 +8,7 @@ use super::stance::Stance;
 use super::step::Step;
 use super::{Engine, Outlook, Phase, Signals, Wish, World};
 use crate::TaskNode;
+use crate::link::Link;
 use crate::plan::{Goal, GraphNotes, Traits};
 
 impl<W: World> Engine<W> {
@@ -36,7 +37,11 @@ impl<W: World> Engine<W> {
 
     /// Demand may yet return, and a follower or the holder of a lease has to go down first.
     pub(super) fn must_wait_to_stop(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
-        let followers = node.followers(W::TRAITS);
+        // A worker that has not begun would do so while it waited.
+        let followers = match node.handle.link.get() {
+            Link::BEGIN => &[],
+            _ => node.followers(W::TRAITS),
+        };
         let leased = Self::uses(Traits::LEASES) && Self::awaits_holders(node);
         // A finished node outlasts its dependencies, so losing one is not why it stops.
         let moot = Stance::UNSUPPORTED.when(node.phase().is_finished());

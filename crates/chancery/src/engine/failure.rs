@@ -4,7 +4,6 @@ use super::step::Step;
 use super::{Engine, Intent, NodeSet, Phase, Wish, World};
 use crate::TaskNode;
 use crate::fault::FaultCode;
-use crate::handle::Flags;
 use crate::plan::{GraphNotes, Recovery, Traits};
 
 impl<W: World> Engine<W> {
@@ -26,6 +25,18 @@ impl<W: World> Engine<W> {
     pub(super) fn release_caller(&self, node: &TaskNode) {
         if Self::may_fail() {
             node.take_note(Intent::ASKED);
+        }
+    }
+
+    /// No call waits for a graph at rest, so none answers for a start that comes later.
+    pub(super) fn release_all_callers(&self) {
+        let shared = self.shared;
+        if Self::may_fail()
+            && shared.in_transit.get() == 0
+            && !shared.has_work()
+            && shared.take_note(GraphNotes::ASKED)
+        {
+            self.plan.all().for_each(|node| self.release_caller(node));
         }
     }
 
@@ -51,13 +62,6 @@ impl<W: World> Engine<W> {
         let phase = node.phase();
         if phase > Phase::Starting {
             node.take_note(Intent::ASKED);
-        }
-        // A node that managed itself can no longer do so, and its dependents must be told.
-        node.unflag(Flags::DETACHED);
-        match node.wish() {
-            Wish::SPARED => node.set_wish(Wish::ASLEEP),
-            Wish::REJOINING => node.set_wish(node.wish_when_awake(W::TRAITS)),
-            _ => {}
         }
         if let Some(recovery) = self.recovery(node) {
             recovery.exited.set(false);
@@ -128,9 +132,10 @@ impl<W: World> Engine<W> {
 
     /// Whether the node is starting again by its own policy, which no call waits for.
     pub(super) fn is_retrying(&self, node: &TaskNode) -> bool {
-        self.recovery(node)
-            .is_some_and(|recovery| recovery.streak.get() > 0)
-            && !node.noted(Intent::ASKED)
+        !node.noted(Intent::ASKED)
+            && self
+                .recovery(node)
+                .is_some_and(|recovery| recovery.streak.get() > 0)
     }
 
     /// Times the run, for its restart policy and its watchdog.

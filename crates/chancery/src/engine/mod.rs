@@ -98,6 +98,7 @@ impl<W: World> Engine<W> {
             may_act: false,
             breaks_lease_cycle: false,
         };
+        engine.release_all_callers();
         let mut news = engine.read_inbox();
         engine.list_overdue();
         if Self::uses(Traits::LEASES) {

@@ -6,7 +6,7 @@ use super::{Intent, NodeSet, Phase, Signals, Verb, Wish};
 use crate::TaskNode;
 use crate::fault::FaultCode;
 use crate::handle::Flags;
-use crate::plan::{Goal, Plan, Traits};
+use crate::plan::{Goal, GraphNotes, Plan, Traits};
 
 /// A fault in three bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,11 @@ impl Plan {
                 return Poll::Pending;
             }
             // A lease that is still waiting answers for the nodes that it asked for.
-            let answered = Intent::ASKED.when(shared.in_transit.get() == 0);
+            let mut answered = Intent::empty();
+            if shared.in_transit.get() == 0 {
+                answered = Intent::ASKED;
+                shared.take_note(GraphNotes::ASKED);
+            }
             let (mut culprit, mut all_signals) = (None, Signals::empty());
             // Backward, so that the fault of the earliest node is the one that remains.
             for node in self.all().rev() {
@@ -91,11 +95,11 @@ impl Plan {
     #[inline(never)]
     pub(crate) fn request_outcome(&self, verb: Verb, id: u8, affected: &NodeSet) -> Outcome {
         let node = self.node(id);
-        if node.is_aloof() {
-            return Poll::Ready(Ok(()));
-        }
-        let barred = self.bar(node);
+        let (aloof, barred) = (node.is_aloof(), self.bar(node));
         let overtaken = match verb {
+            _ if aloof && verb.stops() => return Poll::Ready(Ok(())),
+            // If it detached itself as it began, the call still answers for its dependents.
+            _ if aloof => false,
             Verb::Stop if node.is(Traits::SPARE) => node.wish() == Wish::ON,
             Verb::Stop => node.wish().allows_running(),
             #[cfg(feature = "control")]
@@ -141,6 +145,10 @@ impl Plan {
                     .find(|node| node.phase() == Phase::Stuck && node.claim_fault())
                     .map_or(node.blame(FaultCode::HELD), TaskNode::own_blame))),
             };
+        }
+        if aloof {
+            node.take_note(Intent::ASKED);
+            return Poll::Ready(fault.map_or(Ok(()), Err));
         }
         match (self.up_outcome(node), fault) {
             (Poll::Ready(Err(_)), Some(stuck)) if stuck.code == FaultCode::ACK_TIMEOUT => {

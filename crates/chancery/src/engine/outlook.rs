@@ -111,13 +111,16 @@ impl<W: World> Engine<W> {
                     true => phase.is_active(),
                     false => !done && (needed || phase == Phase::Lingering),
                 };
-            let insists = wish == Wish::ON && !done
+            let called = wish == Wish::ON || wish == Wish::REJOINING && !node.is(Traits::ON_DEMAND);
+            let insists = called && !done
                 || demanded && self.any_has(node.spec.dependents(), Outlook::INSISTS);
             outlook |= Outlook::DEMANDS.when(demands) | Outlook::INSISTS.when(insists);
         }
         if Self::uses(Traits::FOLLOWS) && !up && below.contains(Outlook::HOPEFUL) {
             let unready = phase.is_running() && stance.has(Stance::NOT_READY);
-            if aloof || spare || done {
+            if aloof {
+                outlook |= Outlook::HOPEFUL.when(!Self::withholds(node));
+            } else if spare || done {
                 outlook |= Outlook::HOPEFUL;
             } else if needed && !(phase.is_faulty() || unready || self.is_retrying(node)) {
                 outlook |= Outlook::HOPEFUL | Outlook::PENDING;

@@ -15,10 +15,7 @@ impl<W: World> Engine<W> {
     #[inline]
     pub(super) fn visit(&mut self, node: &'static TaskNode) -> Option<Signals> {
         let stance = self.stance(node);
-        if stance & (Stance::ALOOF | Stance::UNSUPPORTED) == Stance::ALOOF
-            && node.wish() == Wish::REJOINING
-        {
-            node.set_wish(node.wish_when_awake(W::TRAITS));
+        if stance.has(Stance::ALOOF) && Self::rejoins(node, stance) {
             return None;
         }
         let step = self.apply_rule(node, stance);
@@ -31,6 +28,24 @@ impl<W: World> Engine<W> {
             return None;
         }
         Some(self.publish(node, stance, signals))
+    }
+
+    /// Ends the exemption of a detached or spared node, if that is due.
+    fn rejoins(node: &TaskNode, stance: Stance) -> bool {
+        // A failed node cannot manage itself, and its dependents must be told.
+        let failing =
+            Self::may_fail() && matches!(node.phase(), Phase::Failing | Phase::Discarding);
+        if failing {
+            node.unflag(Flags::DETACHED);
+            if node.wish() == Wish::SPARED {
+                node.set_wish(Wish::ASLEEP);
+            }
+        }
+        let awake = node.wish() == Wish::REJOINING && (failing || !stance.has(Stance::UNSUPPORTED));
+        if awake {
+            node.set_wish(node.wish_when_awake(W::TRAITS));
+        }
+        failing || awake
     }
 
     fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Step {

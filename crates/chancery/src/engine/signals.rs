@@ -52,17 +52,31 @@ impl<W: World> Engine<W> {
         let mut signals = Self::BY_PHASE[node.handle.phase.index()];
         let mut against = Stance::UNSTEADY | Stance::NOT_READY;
         if stance.has(Stance::ALOOF) {
-            (signals, against) = (Signals::UP | Signals::TRANSPARENT, Stance::UNSUPPORTED);
+            signals = Signals::UP.when(!Self::withholds(node)) | Signals::TRANSPARENT;
+            against = Stance::UNSUPPORTED;
         } else if Self::is(node, Traits::SPARE) {
             // Dependents wait for its pool, not for it.
             signals |= Signals::UP | Signals::TRANSPARENT;
             against = Stance::BARRED | Stance::UNSUPPORTED;
         }
-        if Self::restarts() && node.phase() <= Phase::Starting && self.is_retrying(node) {
+        if Self::restarts()
+            && signals.contains(Signals::TRANSIT)
+            && node.phase() <= Phase::Starting
+            && self.is_retrying(node)
+        {
             signals.remove(Signals::TRANSIT);
         }
         signals.difference(Signals::UP.when(stance.has(against)))
             | Signals::HOLDS.when(node.handle.holders.get() != 0)
+    }
+
+    /// Whether a detached or spared node keeps its dependents waiting: its run is not ready, or its
+    /// slots have yet to be filled or are about to be emptied.
+    pub(super) fn withholds(node: &TaskNode) -> bool {
+        let phase = node.phase();
+        let steady = phase.is_running() || phase == Phase::Bowing;
+        phase.is_active()
+            && (node.flagged(Flags::NOT_READY) || Self::is(node, Traits::OWNS_SLOTS) && !steady)
     }
 
     #[inline(always)]

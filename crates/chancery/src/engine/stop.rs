@@ -143,22 +143,21 @@ impl<W: World> Engine<W> {
                 .owned_slots()
                 .flat_map(|slot| plan.some(slot.consumers))
             {
-                let phase = consumer.phase();
-                if consumer.is_aloof() {
-                    // Out of reach for now, but it must not rejoin with the old value.
-                    let alive = consumer.handle.link.get().is_alive();
-                    consumer.flag(Flags::RERUN.when(phase.is_active() || alive));
-                    consumer.note(Intent::EVICTED.when(alive && Self::is(consumer, Traits::PAUSE)));
-                } else if Self::is(consumer, Traits::PAUSE)
-                    && (phase == Phase::Paused
-                        || consumer.handle.link.get().is_acked()
-                            && consumer.handle.link.get().order() < Order::Drop)
-                {
+                let (phase, link) = (consumer.phase(), consumer.handle.link.get());
+                let pauses = Self::is(consumer, Traits::PAUSE);
+                let in_reach = pauses && !consumer.is_aloof();
+                let dropping = link.is_ordered(Order::Drop);
+                if in_reach && (phase == Phase::Paused || link.is_acked() && !dropping) {
                     consumer.note(Intent::EVICTED);
                     plan.shared.list(consumer);
                     waiting = true;
-                } else if Self::is(consumer, Traits::PAUSE) && phase == Phase::Stopping {
-                    waiting |= consumer.handle.link.get().order() >= Order::Drop;
+                } else if in_reach && phase == Phase::Stopping && dropping {
+                    waiting = true;
+                } else if phase.is_active() || link.is_alive() {
+                    // It is detached, or was until just now, and must not go on with the old value.
+                    consumer.flag(Flags::RERUN);
+                    consumer.note(Intent::EVICTED.when(pauses));
+                    plan.shared.list(consumer);
                 }
             }
         }

@@ -34,6 +34,8 @@ impl Plan {
         shared.goal.set(sweep.goal());
         if sweep == Sweep::Teardown {
             shared.take_note(GraphNotes::BOWED_OUT | GraphNotes::PROFILED);
+        } else if Traits::may_fail(TRAITS) {
+            shared.note(GraphNotes::ASKED);
         }
         // Listed last first, the nodes are mostly visited in dependency order, which saves visits.
         for node in self.all().rev() {
@@ -46,7 +48,7 @@ impl Plan {
     /// Wants the nodes in `ids`, which are in order, and no others.
     pub(crate) fn select(&self, goal: Goal, mut ids: &[u8]) {
         self.shared.goal.set(goal);
-        self.shared.note(GraphNotes::PROFILED);
+        self.shared.note(GraphNotes::PROFILED | GraphNotes::ASKED);
         for node in self.all().rev() {
             let present = node.wish();
             let wish = match ids {

@@ -39,6 +39,8 @@ packed_flags! {
         const LEASED_NODE_WAITS = 1 << 2;
         /// A profile has been entered since the last teardown, so any node may be up by demand alone.
         const PROFILED = 1 << 3;
+        /// Some node may be noted as `ASKED`.
+        const ASKED = 1 << 4;
     }
 }
 

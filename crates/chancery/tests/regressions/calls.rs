@@ -1,8 +1,9 @@
-use chancery::{State, Supervisor, TaskNode, supervisor_graph};
+use chancery::{ControlOp, State, Supervisor, TaskNode, request_control, supervisor_graph};
 use chancery_sim::Sim;
+use embassy_futures::select::select;
 use embassy_time::Timer;
 
-use crate::support::serve;
+use crate::support::{serve, stop_in_50_ms};
 
 #[chancery_sim::test]
 async fn starting_a_run_once_node_on_an_on_demand_one_succeeds(sim: Sim) {
@@ -220,4 +221,40 @@ async fn a_teardown_stops_a_starting_node_that_its_own_dependency_leases(sim: Si
     assert_eq!(supervisor.try_teardown().await, Ok(()));
     assert!(!HOLDER.is_running() && !RADIO.is_running());
     assert_eq!(embassy_time::Instant::now().as_secs(), 1);
+}
+
+#[chancery_sim::test]
+async fn a_call_is_newer_than_a_request_while_any_run_is_left(sim: Sim) {
+    supervisor_graph! { node APP = Terminate, task: serve; }
+
+    sim.spawn(async move { Supervisor::new(&GRAPH).run(sim.spawner()).await });
+    sim.settle().await;
+    let supervisor = Supervisor::new(&GRAPH);
+    select(supervisor.run(sim.spawner()), Timer::after_millis(1)).await;
+
+    request_control(&APP, ControlOp::Deactivate);
+    supervisor.start_node(&APP, sim.spawner()).await.unwrap();
+    sim.settle().await;
+    assert!(APP.is_running());
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "upload")]
+async fn a_call_that_left_a_dependent_held_does_not_excuse_its_failure_to_start(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = Terminate, task: serve;
+        node UPLOAD = Terminate, deps: [RADIO], task: upload, disabled;
+        node BYSTANDER = Terminate, task: stop_in_50_ms;
+    }
+    async fn upload(_: &'static TaskNode) -> Result<(), u8> {
+        Err(1)
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    BYSTANDER.request_restart();
+    supervisor.restart(&RADIO).await;
+    Timer::after_secs(1).await;
+    UPLOAD.set_disabled(false);
+    sim.settle().await;
 }

@@ -1,6 +1,7 @@
-//! Faults that `cargo xtask verify` has found, each reduced to one deterministic case.
+//! Faults that `cargo xtask verify` or a review has found, each reduced to one deterministic case.
 
 mod calls;
+mod detaching;
 mod order;
 mod pools;
 mod providers;

@@ -1,7 +1,9 @@
 use std::sync::Mutex;
 
-use chancery::{Supervisor, TaskNode, supervisor_graph};
+use chancery::{Event, State, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
+
+use crate::support::{serve, stop_in_50_ms};
 
 #[chancery_sim::test]
 async fn a_spawned_task_begins_before_its_dependent_below_the_reconcilers_tier(sim: Sim) {
@@ -41,4 +43,31 @@ async fn a_spawned_pause_task_that_returns_instead_of_parking_runs_afresh(sim: S
     assert_eq!(supervisor.try_start(sim.spawner()).await, Ok(()));
     assert!(QUITTER.is_running());
     assert_eq!(QUITTER.status().last_fault, None);
+}
+
+#[chancery_sim::test]
+async fn a_worker_does_not_begin_without_its_dependency_while_a_follower_stops(sim: Sim) {
+    supervisor_graph! {
+        on_event: cut_in;
+        executor LOW;
+        node BUS = Terminate, task: serve;
+        node LOG = OnDemand, deps: [BUS], executor: LOW, task: log;
+        node APP = Terminate, deps: [BUS], after: [LOG], task: stop_in_50_ms;
+    }
+    static BEGUN: Mutex<bool> = Mutex::new(false);
+    fn cut_in(event: Event) {
+        if event.node == &LOG && event.state == State::Starting {
+            BUS.clear_ready();
+        }
+    }
+    async fn log(node: &'static TaskNode) {
+        *BEGUN.lock().unwrap() = true;
+        serve(node).await;
+    }
+
+    LOW.set(sim.spawner().make_send());
+    let (supervisor, spawner) = (Supervisor::new(&GRAPH), sim.tier(1).local_spawner());
+    supervisor.start(spawner).await.unwrap();
+    assert!(supervisor.try_start_node(&LOG, spawner).await.is_err());
+    assert!(!*BEGUN.lock().unwrap());
 }
