@@ -50,6 +50,10 @@ pub(super) struct Blueprint {
     pub(super) fallible: bool,
     /// Whether the one slot's value is taken by its consumer, not shared.
     pub(super) consumed: bool,
+    /// A node, and the one that it names in `after:`.
+    pub(super) after: Option<(u8, u8)>,
+    /// The one node of its one profile.
+    pub(super) profile: Option<u8>,
 }
 
 impl Blueprint {
@@ -59,6 +63,8 @@ impl Blueprint {
             roles,
             fallible: true,
             consumed: false,
+            after: None,
+            profile: None,
         }
     }
 
@@ -115,6 +121,19 @@ impl Blueprint {
         })
     }
 
+    /// Draws an `after:`, a profile or both, among the nodes that are in no pool.
+    pub(super) fn with_after_or_profile(mut self, rng: &mut Rng) -> Self {
+        let single = |&id: &u8| !self.is(id, Traits::MEMBER);
+        let singles: Vec<u8> = self.ids().filter(single).collect();
+        let pairs = (singles.iter()).flat_map(|&id| singles.iter().map(move |&other| (id, other)));
+        let unrelated = pairs.filter(|&(id, other)| other < id && !self.needs(id, other));
+        self.after = rng.choice(unrelated.collect::<Vec<(u8, u8)>>());
+        if self.after.is_none() || rng.bool() {
+            self.profile = rng.choice(singles);
+        }
+        self
+    }
+
     pub(super) fn ids(&self) -> core::ops::Range<u8> {
         0..self.shape.len() as u8
     }
@@ -151,6 +170,8 @@ impl Blueprint {
         let mut traits: Traits = self.roles.iter().copied().collect();
         traits.set(Traits::FALLIBLE, self.fallible);
         traits.set(Traits::LEASES, self.ids().any(|id| self.can_be_leased(id)));
+        traits.set(Traits::FOLLOWS, self.after.is_some());
+        traits.set(Traits::PROFILES, self.profile.is_some());
         traits
     }
 }

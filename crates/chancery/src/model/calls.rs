@@ -7,13 +7,17 @@ use embassy_time::Instant;
 use super::world::Scene;
 use crate::engine::{NodeSet, Outcome, Sweep, Verb, Wish};
 use crate::fault::FaultCode;
-use crate::plan::{GraphNotes, Traits};
+use crate::plan::{Goal, GraphNotes, Traits};
 use crate::{ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Call {
     Start,
     Teardown,
+    /// By this node's worker.
+    TeardownBy(u8),
+    /// The profile of this node.
+    Enter(u8),
     StartNode(u8),
     StopNode(u8),
     Restart(u8),
@@ -35,6 +39,13 @@ impl Call {
             Self::Deactivate(id) => (Verb::Deactivate, id),
             _ => return None,
         })
+    }
+
+    fn goal(self) -> Goal {
+        match self {
+            Self::Enter(_) => Goal::profile(0),
+            _ => self.sweep().goal(),
+        }
     }
 
     fn sweep(self) -> Sweep {
@@ -91,11 +102,23 @@ impl Scene<'_> {
             (Call::ToggleLease(id), _) => return self.toggle_lease(id),
             (Call::Grow, _) => return self.scale(ScaleAction::Grow),
             (Call::Shrink, _) => return self.scale(ScaleAction::Shrink),
+            (_, Some((_, id))) if plan.node(id).is_aloof() => return,
+            (Call::TeardownBy(id), _) => {
+                // No task here has an id to be known by, and a sweep treats the two alike.
+                plan.node(id).set_wish(Wish::SPARED);
+                self.task(id).was_aloof = true;
+                return self.call(Call::Teardown);
+            }
+            (Call::Enter(id), _) => plan.select(call.goal(), &[id]),
             (Call::Restart(id), _) if plan.bar(plan.node(id)).is_some() => return,
             (_, Some((verb, id))) => plan.request_and_follow(verb, plan.node(id), &mut affected),
             (_, None) => (plan.sweep)(plan, call.sweep(), 0),
         }
         self.rig.graph.ids().for_each(|id| self.account(call, id));
+        if call.request().is_none() {
+            self.outside.awake = call != Call::Teardown;
+            self.outside.in_profile = matches!(call, Call::Enter(_));
+        }
         let affected = affected.iter().map(|id| 1 << id).sum();
         let free = self.outside.calls.iter_mut().find(|it| it.is_none());
         *free.expect("the bound on calls leaves room") = Some(Pending { call, affected });
@@ -106,6 +129,7 @@ impl Scene<'_> {
     /// What the documentation says that `call` asks of node `id`.
     fn account(&mut self, call: Call, id: u8) {
         let (graph, awake) = (&self.rig.graph, self.outside.awake);
+        let aloof = self.rig.plan.node(id).is_aloof();
         let task = &mut self.outside.tasks[usize::from(id)];
         let wanted = &mut self.outside.wanted[usize::from(id)];
         let usual = match graph.is(id, Traits::ON_DEMAND) {
@@ -117,14 +141,15 @@ impl Scene<'_> {
             false => usual,
         };
         match call {
-            Call::Start => {
-                (wanted.want, wanted.at_wake) = (woken, false);
-                self.outside.awake = true;
+            Call::Start if self.outside.in_profile && !graph.is(id, Traits::MEMBER) => {
+                wanted.want = usual;
             }
-            Call::Teardown => {
-                wanted.want = Want::Down;
-                self.outside.awake = false;
+            Call::Start => (wanted.want, wanted.at_wake) = (woken, false),
+            Call::Enter(chosen) => {
+                let up = core::mem::take(&mut wanted.at_wake) || chosen == id;
+                wanted.want = if up { Want::Up } else { Want::IfNeeded };
             }
+            Call::Teardown => wanted.want = Want::Down,
             Call::StopNode(target) if target == id => {
                 let shrinks = graph.is(id, Traits::SPARE) && wanted.want != Want::Down;
                 wanted.want = if shrinks { Want::IfNeeded } else { Want::Down };
@@ -132,14 +157,14 @@ impl Scene<'_> {
             }
             Call::Restart(target) if target == id => task.doomed = !task.is_down(),
             Call::Deactivate(target) if graph.are_peers(target, id) => {
-                task.doomed = !task.is_down();
+                task.doomed |= !task.is_down() && !aloof;
                 (wanted.disabled, wanted.at_wake) = (true, false);
                 if wanted.want != Want::Down {
                     wanted.want = if awake { usual } else { Want::Down };
                 }
             }
             Call::StartNode(target) | Call::Activate(target)
-                if graph.are_peers(target, id) || graph.needs(target, id) =>
+                if !aloof && (graph.are_peers(target, id) || graph.needs(target, id)) =>
             {
                 wanted.disabled = false;
                 if awake || call == Call::StartNode(target) {
@@ -210,7 +235,7 @@ impl Scene<'_> {
     fn outcome(&self, Pending { call, affected }: Pending) -> Outcome {
         let plan = self.rig.plan;
         let Some((verb, id)) = call.request() else {
-            return plan.sweep_outcome(call.sweep().goal());
+            return plan.sweep_outcome(call.goal());
         };
         let mut set = NodeSet::default();
         let ids = self.rig.graph.ids().filter(|id| affected >> id & 1 != 0);

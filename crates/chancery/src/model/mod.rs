@@ -3,8 +3,8 @@
 //! A state is a graph's RAM and what surrounds it. A step loads that into a real
 //! [`Plan`](crate::plan::Plan), and runs the engine, a call or one poll of a task. A history begins
 //! with `start`, and has a bounded number of *disturbances*: a call, a dropped call, something that
-//! a worker does unasked, or a timer that fires while other work is ready. All other steps are
-//! unbounded, and are taken in every order.
+//! a worker does unasked, a spell of being detached, or a timer that fires while other work is
+//! ready. All other steps are unbounded, and are taken in every order.
 
 mod blueprint;
 mod calls;
@@ -41,6 +41,12 @@ fn plain(nodes: u8) -> Vec<Blueprint> {
 fn every_single() -> Vec<Blueprint> {
     let single = |role| Blueprint::new(&[Vec::new()], Vec::from([role]));
     ROLES.map(single).into()
+}
+
+/// [`drawn`], with `after:` or a profile in each graph.
+fn drawn_with_extras(nodes: u8, draws: usize, rng: &mut Rng) -> Vec<Blueprint> {
+    let graphs = drawn(nodes, draws, rng).into_iter();
+    graphs.map(|it| it.with_after_or_profile(rng)).collect()
 }
 
 /// Each role as a pool, and each on top of each: as a dependent, and as a consumer in both ways.
@@ -86,6 +92,11 @@ fn a_share_of_small_graphs_keeps_the_promises() {
     check_all("2 nodes, drawn roles", &drawn(2, 2, rng), 2);
     check_all("3 nodes, every shape, plain", &plain(3), 1);
     check_all("3 nodes, every shape, drawn roles", &drawn(3, 3, rng), 1);
+    check_all(
+        "3 nodes, `after:` or a profile",
+        &drawn_with_extras(3, 1, rng),
+        1,
+    );
     let mut largest = drawn(4, 1, rng);
     rng.shuffle(&mut largest);
     check_all("4 nodes, drawn shapes and roles", &largest[..10], 1);
@@ -106,4 +117,8 @@ fn every_small_graph_keeps_the_promises() {
         &drawn(4, 1, rng),
         2,
     );
+    for (nodes, draws, disturbances) in [(2, 60, 2), (3, 4, 2), (4, 6, 1)] {
+        let title = std::format!("{nodes} nodes, `after:` or a profile");
+        check_all(&title, &drawn_with_extras(nodes, draws, rng), disturbances);
+    }
 }

@@ -3,9 +3,10 @@
 use embassy_time::Instant;
 
 use super::calls::{Call, Want};
-use super::tasks::Run;
+use super::tasks::{Run, Task};
 use super::world::Scene;
 use crate::engine::{Blame, Phase};
+use crate::handle::Flags;
 use crate::link::Order;
 use crate::plan::Traits;
 use crate::{Reason, State, TaskNode};
@@ -36,10 +37,28 @@ impl Scene<'_> {
         plan.status(plan.node(id), || Instant::MIN).state
     }
 
+    /// Whether dependents need not wait for the node: it is detached or spared, and has no run that
+    /// has yet to be ready, or whose slot is about to be filled or emptied.
+    pub(super) fn is_passed(&self, node: &TaskNode) -> bool {
+        let unready = match node.phase() {
+            Phase::Starting => node.is(Traits::REPORTS_READY | Traits::OWNS_SLOTS),
+            Phase::Stopping | Phase::Stuck => {
+                node.is(Traits::OWNS_SLOTS) || node.flagged(Flags::NOT_READY)
+            }
+            _ => false,
+        };
+        node.is_aloof() && !unready
+    }
+
     /// Holds when a worker is told to begin, and still when it does.
     pub(super) fn check_dependencies_up(&mut self, node: &TaskNode) {
+        if self.task(node.id).was_aloof {
+            return;
+        }
         for dependency in self.rig.plan.some(node.spec.dependencies()) {
-            let up = self.task(dependency.id).came_up || dependency.is(Traits::SPARE);
+            let task = *self.task(dependency.id);
+            let passed = task.was_passed || self.is_passed(dependency);
+            let up = task.came_up || passed || dependency.is(Traits::SPARE);
             self.require(up, Promise::UpInOrder, "begins before a dependency is up");
         }
     }
@@ -50,6 +69,13 @@ impl Scene<'_> {
             Order::Resume => Run::Parked,
             _ => Run::None,
         };
+        let mut followed = self.rig.plan.some(node.wiring().follows);
+        let early = followed.any(|other| self.is_on_first_try(other));
+        self.require(
+            !early,
+            Promise::UpInOrder,
+            "begins ahead of a node that it follows",
+        );
         let single = self.task(node.id).run == expected;
         self.require(single, Promise::NothingLost, "launched over another run");
         let barred = self.outside.wanted[usize::from(node.id)].is_barred();
@@ -60,7 +86,25 @@ impl Scene<'_> {
         );
     }
 
+    /// Whether the node is starting, with nothing that could hold it and no failure behind it.
+    fn is_on_first_try(&self, node: &TaskNode) -> bool {
+        let at = usize::from(node.id);
+        let (wanted, task) = (self.outside.wanted[at], self.outside.tasks[at]);
+        let retries = self.rig.plan.recovery(node).map_or(0, |it| it.streak.get());
+        self.state(node.id) == State::Starting
+            && node.spec.dependencies().is_empty()
+            && (wanted.want, wanted.disabled, task.was_aloof, retries)
+                == (Want::Up, false, false, 0)
+    }
+
     pub(super) fn check_order(&mut self, node: &TaskNode) {
+        // Emptying the slots of a run that has ended touches no task.
+        let touched = node.is_aloof() && !self.task(node.id).is_down();
+        self.require(
+            !touched,
+            Promise::NothingLost,
+            "a detached node is given an order",
+        );
         if !node.handle.link.get().asked_to_stop() {
             return self.check_launch(node);
         }
@@ -79,7 +123,8 @@ impl Scene<'_> {
                 dependent.handle.link.get().order(),
                 Order::Begin | Order::Resume
             );
-            let down = self.task(dependent.id).is_down() && !launched;
+            let task = *self.task(dependent.id);
+            let down = task.is_down() && !launched || task.was_aloof;
             self.require(
                 down,
                 Promise::DownInOrder,
@@ -104,10 +149,11 @@ impl Scene<'_> {
 
     pub(super) fn check_result(&mut self, call: Call, result: Result<(), Blame>) {
         let tasks = self.outside.tasks;
+        let is_down = |task: &Task| task.is_down() || task.was_aloof;
         let true_to_life = match (call, result) {
-            (Call::Teardown, Ok(())) => tasks.iter().all(|task| task.is_down()),
-            (Call::StopNode(id) | Call::Deactivate(id), Ok(())) => tasks[usize::from(id)].is_down(),
-            (Call::StartNode(id), Ok(())) => {
+            (Call::Teardown, Ok(())) => tasks.iter().all(is_down),
+            (Call::StopNode(id) | Call::Deactivate(id), Ok(())) => is_down(&tasks[usize::from(id)]),
+            (Call::StartNode(id), Ok(())) if !tasks[usize::from(id)].was_aloof => {
                 let needed = self.outside.wanted[usize::from(id)].want == Want::Up;
                 tasks[usize::from(id)].came_up || !needed || self.rig.graph.is(id, Traits::SPARE)
             }
@@ -155,7 +201,10 @@ impl Scene<'_> {
             let (task, state) = (*self.task(node.id), self.state(node.id));
             let moving = matches!(state, State::Waiting | State::Starting | State::BackingOff)
                 || state == State::Stopping && !jammed;
-            self.require(!moving, Promise::Settles, "a node is left on its way");
+            // Nothing times a detached node, but its failure is carried through.
+            let failing = matches!(node.phase(), Phase::Failing | Phase::Discarding);
+            let left = moving && (!node.is_aloof() || failing);
+            self.require(!left, Promise::Settles, "a node is left on its way");
             self.require(
                 !task.unrecorded,
                 Promise::FailureIsHeard,
@@ -166,6 +215,9 @@ impl Scene<'_> {
             let excused = state == State::Failed && (self.outside.unattended || overtaken);
             let heard = !task.unanswered || excused;
             self.require(heard, Promise::FailureIsHeard, "a fault reaches nobody");
+            if node.is_aloof() {
+                continue;
+            }
             self.check_reason(node);
             if !jammed {
                 self.check_intent_is_met(node);
@@ -176,9 +228,14 @@ impl Scene<'_> {
     fn check_intent_is_met(&mut self, node: &TaskNode) {
         let (graph, task) = (&self.rig.graph, *self.task(node.id));
         let wanted = |id: u8| self.outside.wanted[usize::from(id)];
-        let held = (graph.ids())
-            .filter(|&id| id == node.id || graph.needs(node.id, id) && !graph.is(id, Traits::SPARE))
-            .any(|id| wanted(id).is_barred() || self.state(id) == State::Failed);
+        let held = (self.rig.plan.all())
+            .filter(|other| other.id == node.id || graph.needs(node.id, other.id))
+            .any(|other| match other.is_aloof() {
+                true => !self.is_passed(other),
+                // Dependents need the pool, not a spare member.
+                false if other != node && other.is(Traits::SPARE) => wanted(other.id).is_barred(),
+                false => wanted(other.id).is_barred() || self.state(other.id) == State::Failed,
+            });
         // A pool may let a spare member go at any time.
         let due = wanted(node.id).want == Want::Up && !node.is(Traits::SPARE)
             || node.is_leased() && self.outside.awake;
@@ -205,7 +262,7 @@ impl Scene<'_> {
             Some(Reason::Disabled) => wanted.disabled,
             Some(Reason::Asleep) => !self.outside.awake,
             Some(Reason::StoppedOnRequest) => wanted.want == Want::Down,
-            Some(Reason::NotNeeded) => node.is(Traits::ON_DEMAND),
+            Some(Reason::NotNeeded) => wanted.want != Want::Up || node.is(Traits::SPARE),
             Some(Reason::WaitingFor(other)) => self.rig.graph.needs(node.id, other.id),
             Some(Reason::Fault(cause)) => status.last_fault == Some(cause),
             Some(Reason::Finished) => status.state != State::Running,

@@ -100,7 +100,10 @@ fn spec(graph: &Blueprint, id: u8, slot: &'static SlotPlan) -> Spec {
     let slot_if = |traits: Traits| leak_all(graph.is(id, traits).then_some(slot));
     let first_member = graph.having(Traits::MEMBER).next().unwrap_or(0);
     let leases = || leak(Leases::<[HolderBits; 1]>::new()) as &Leases;
+    let after = graph.after.into_iter();
     let wiring = Wiring {
+        follows: leak_all((after.clone()).filter_map(|(own, other)| (own == id).then_some(other))),
+        followers: leak_all(after.filter_map(|(other, own)| (own == id).then_some(other))),
         gates: slot_if(Traits::GATED),
         provides: slot_if(Traits::OWNS_SLOTS),
         tether: graph.is(id, Traits::TETHERED).then(|| leak(Tether::new())),

@@ -16,6 +16,7 @@ use super::ram::{NOW, Ram};
 use super::rig::Rig;
 use super::tasks::{Run, Whim};
 use super::world::{Outside, Scene};
+use crate::TaskNode;
 use crate::plan::Traits;
 
 const PROPERTY: &str = "every promise is kept";
@@ -42,12 +43,18 @@ enum Action {
     Call(Call),
     DropCall(usize),
     Worker(u8, Whim),
+    Detach(u8),
+    /// Undoes a `Detach`, as part of the same disturbance.
+    Attach(u8),
 }
 
 impl Action {
     fn disturbs(self) -> bool {
-        use Action::{BecomeReady, Poll, Reconcile, Sleep};
-        !matches!(self, Reconcile | Poll(_) | BecomeReady(_) | Sleep)
+        use Action::{Attach, BecomeReady, Poll, Reconcile, Sleep};
+        !matches!(
+            self,
+            Reconcile | Poll(_) | BecomeReady(_) | Sleep | Attach(_)
+        )
     }
 }
 
@@ -74,8 +81,15 @@ impl Search {
 impl Scene<'_> {
     fn save(mut self, disturbances_left: u8) -> State {
         self.check_status();
-        if self.ready_actions().next().is_none() && self.outside.timer.is_none() {
+        let rests = self.ready_actions().next().is_none() && self.outside.timer.is_none();
+        if rests {
             self.check_rest();
+        }
+        for node in self.rig.plan.all() {
+            let passed = self.is_passed(node);
+            let task = self.task(node.id);
+            task.was_aloof = node.is_aloof() || task.was_aloof && !rests;
+            task.was_passed = passed || task.was_passed && !rests;
         }
         State {
             ram: Ram::save(self.rig, self.now),
@@ -100,6 +114,7 @@ impl Scene<'_> {
         if graph.having(Traits::MEMBER).next().is_some() {
             actions.extend([Call::Grow, Call::Shrink].map(Action::Call));
         }
+        actions.extend(graph.profile.map(|id| Action::Call(Call::Enter(id))));
         let waiting = self.outside.calls.iter().flatten().count();
         actions.extend((0..waiting).map(Action::DropCall));
         for node in self.rig.plan.all() {
@@ -110,7 +125,11 @@ impl Scene<'_> {
             if graph.can_be_leased(id) {
                 actions.push(Action::Call(Call::ToggleLease(id)));
             }
+            if !node.is_detached() {
+                actions.push(Action::Detach(id));
+            }
             if self.outside.tasks[usize::from(id)].is_working() {
+                actions.push(Action::Call(Call::TeardownBy(id)));
                 let whims = [Whim::Fail, Whim::Finish, Whim::Acknowledge, Whim::Hang];
                 let possible = whims.into_iter().filter(|&whim| self.can(node, whim));
                 actions.extend(possible.map(|whim| Action::Worker(id, whim)));
@@ -134,6 +153,12 @@ impl Scene<'_> {
                 self.end_call(position);
             }
             Action::Worker(id, whim) => self.indulge(plan.node(id), whim),
+            Action::Detach(id) => {
+                // Whoever detaches a failed node takes it over.
+                self.task(id).unanswered = false;
+                plan.node(id).set_detached(true);
+            }
+            Action::Attach(id) => plan.node(id).set_detached(false),
         }
     }
 }
@@ -165,13 +190,17 @@ impl Model for Search {
         if may_disturb {
             scene.add_disturbances(actions);
         }
+        let detached = self.rig.plan.all().filter(|node| node.is_detached());
+        actions.extend(detached.map(|node| Action::Attach(node.id)));
     }
 
     fn next_state(&self, state: &State, action: Action) -> Option<State> {
         let mut scene = self.load(state);
         scene.act(action);
         let next = scene.save(state.disturbances_left - u8::from(action.disturbs()));
-        if !action.disturbs() {
+        // A consumer that always restarts may rightly go on asking for what nobody will provide.
+        let unmanaged = (self.rig.plan.some(self.rig.slot.owners)).any(TaskNode::is_aloof);
+        if !action.disturbs() && !unmanaged {
             let hash = |state: &State| BuildHasherDefault::<DefaultHasher>::new().hash_one(state);
             self.steps.lock().unwrap().push((hash(state), hash(&next)));
         }

@@ -36,6 +36,10 @@ pub(super) struct Task {
     pub(super) unrecorded: bool,
     /// It has failed for good or is stuck, and no call has returned that.
     pub(super) unanswered: bool,
+    /// It has been detached or spared since the graph last came to rest.
+    pub(super) was_aloof: bool,
+    /// It has been [passed](Scene::is_passed) since then.
+    pub(super) was_passed: bool,
 }
 
 impl Task {

@@ -34,10 +34,12 @@ impl Build {
         }
     }
 
-    /// `TETHERED` and `LEASES` change the order of visits, so each comes only where it is used.
+    /// Some traits change the order of visits, so those come only where they are used.
     pub(super) fn covering(traits: Traits) -> Self {
         const TETHERED: u32 = Traits::TETHERED.bits();
         const LEASES: u32 = Traits::LEASES.bits();
+        const PROFILES: u32 = Traits::PROFILES.bits();
+        const TWO_PHASE: u32 = Traits::TWO_PHASE.bits();
         const REST: u32 = (u16::MAX as u32 | Traits::FALLIBLE.bits())
             & !(TETHERED | Traits::EXTERNAL.bits() | Traits::WATCHDOG.bits());
         let builds = [
@@ -46,6 +48,9 @@ impl Build {
             Self::of::<{ REST | TETHERED }>(),
             Self::of::<{ REST | LEASES }>(),
             Self::of::<{ REST | TETHERED | LEASES }>(),
+            Self::of::<{ REST | PROFILES }>(),
+            Self::of::<{ REST | TWO_PHASE }>(),
+            Self::of::<{ REST | TETHERED | TWO_PHASE }>(),
         ];
         (builds.into_iter())
             .find(|build| traits.bits() & !build.traits == 0)
@@ -59,6 +64,8 @@ pub(super) struct Outside {
     pub(super) tasks: [Task; MAX_NODES],
     pub(super) wanted: [Wanted; MAX_NODES],
     pub(super) awake: bool,
+    /// The newest call on the whole graph entered the profile.
+    pub(super) in_profile: bool,
     /// The calls that wait, oldest first.
     pub(super) calls: [Option<Pending>; 5],
     /// The time until the reconciler's timer fires.
