@@ -173,6 +173,10 @@ impl Plan {
                 (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
             }
             self.shared.list(node);
+            // It stays up, so its other dependents are nothing to this call.
+            if !is_target && node.signals(Signals::UP) && !node.flagged(Flags::RERUN) {
+                affected.remove(id);
+            }
         });
     }
 

@@ -76,36 +76,61 @@ async fn a_lease_fails_as_soon_as_a_dependency_is_not_ready(sim: Sim) {
     assert_eq!((fault.node, now_ms()), (&APP, 10));
 }
 
+/// `BUS` is up throughout, so `MODEM` is nothing to a call on `APP`.
 mod siblings {
     use super::*;
 
     supervisor_graph! {
         node BUS = Terminate, task: serve;
-        node APP = Terminate, deps: [BUS], task: serve;
-        node MODEM = Terminate, deps: [BUS], task: ready_after(1000), reports_ready;
+        node APP = Terminate, deps: [BUS], task: serve, disabled;
+        node MODEM = Terminate, deps: [BUS], task: always_fails_after(1000), reports_ready,
+            disabled;
+        node ONCE = Terminate, task: bows_out(0), disabled;
         profile DAY = [APP, MODEM];
     }
 
-    async fn assert_app_starts_ahead_of_the_modem(sim: Sim, supervisor: Supervisor<3>) {
-        supervisor.stop_node(&APP).await;
-        MODEM.request_restart();
+    async fn assert_app_starts_at_once(sim: Sim, supervisor: Supervisor<4>) {
+        sim.spawn(supervisor.try_start_node(&MODEM, sim.spawner()));
         sim.settle().await;
-        let began: Instant = Instant::now();
-        supervisor.start_node(&APP, sim.spawner()).await.unwrap();
-        assert_eq!(began.elapsed(), millis(0));
+        let outcome = supervisor.try_start_node(&APP, sim.spawner()).await;
+        assert_eq!((outcome, now_ms()), (Ok(()), 0));
     }
 
     #[chancery_sim::test]
-    async fn start_node_does_not_wait_for_another_user_of_its_dependency(sim: Sim) {
-        assert_app_starts_ahead_of_the_modem(sim, started(sim, &GRAPH).await).await;
+    async fn start_node_does_not_answer_for_another_user_of_its_dependency(sim: Sim) {
+        assert_app_starts_at_once(sim, started(sim, &GRAPH).await).await;
     }
 
     #[chancery_sim::test]
-    async fn start_node_does_not_wait_for_one_after_a_sleep_that_ended_a_profile(sim: Sim) {
+    async fn start_node_does_not_answer_for_one_in_a_profile(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        supervisor.enter(&DAY).await;
+        assert_app_starts_at_once(sim, supervisor).await;
+    }
+
+    #[chancery_sim::test]
+    async fn start_node_does_not_answer_for_one_once_a_node_has_bowed_out(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        supervisor.start_node(&ONCE, sim.spawner()).await.unwrap();
+        assert_app_starts_at_once(sim, supervisor).await;
+    }
+
+    #[chancery_sim::test]
+    async fn start_node_does_not_answer_for_one_while_news_waits(sim: Sim) {
+        let supervisor = started(sim, &GRAPH).await;
+        sim.spawn(supervisor.try_start_node(&MODEM, sim.spawner()));
+        sim.settle().await;
+        ONCE.set_detached(true);
+        let outcome = supervisor.try_start_node(&APP, sim.spawner()).await;
+        assert_eq!((outcome, now_ms()), (Ok(()), 0));
+    }
+
+    #[chancery_sim::test]
+    async fn start_node_does_not_answer_for_one_after_a_sleep_that_ended_a_profile(sim: Sim) {
         let supervisor = started(sim, &GRAPH).await;
         supervisor.enter(&DAY).await;
         supervisor.teardown().await;
-        assert_app_starts_ahead_of_the_modem(sim, started(sim, &GRAPH).await).await;
+        assert_app_starts_at_once(sim, started(sim, &GRAPH).await).await;
     }
 }
 
