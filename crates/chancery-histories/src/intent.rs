@@ -15,6 +15,13 @@ enum Wish {
     Stopped,
     IfNeeded,
     On,
+    IfNeededUntilWake,
+}
+
+impl Wish {
+    fn is_on_at_wake(self) -> bool {
+        matches!(self, Self::AtWake | Self::IfNeededUntilWake)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +79,7 @@ impl Intent {
     }
 
     fn wake(&mut self, node: usize, wish: Wish) {
-        let was_asked_for: bool = self.wishes[node] == Wish::AtWake;
+        let was_asked_for: bool = self.wishes[node].is_on_at_wake();
         self.wishes[node] = if was_asked_for { Wish::On } else { wish };
     }
 
@@ -96,8 +103,13 @@ impl Intent {
     fn tear_down(&mut self) {
         self.awake = false;
         self.in_profile = false;
-        let unasked = self.wishes.iter_mut().filter(|wish| **wish != Wish::AtWake);
-        unasked.for_each(|wish| *wish = Wish::Asleep);
+        for wish in &mut self.wishes {
+            *wish = if wish.is_on_at_wake() {
+                Wish::AtWake
+            } else {
+                Wish::Asleep
+            };
+        }
     }
 
     fn enter(&mut self, shape: &Shape, named: &[usize]) {
@@ -123,8 +135,11 @@ impl Intent {
                 self.wake_as_declared(shape, node);
             }
         }
-        let stays_on: bool = !at_wake || self.wants(target);
-        self.wishes[target] = if stays_on { Wish::On } else { Wish::AtWake };
+        self.wishes[target] = match self.wishes[target] {
+            _ if !at_wake || self.wants(target) => Wish::On,
+            wish if wish >= Wish::IfNeeded => Wish::IfNeededUntilWake,
+            _ => Wish::AtWake,
+        };
     }
 
     fn deactivate(&mut self, shape: &Shape, target: usize) {

@@ -145,7 +145,7 @@ impl<E> VariantCode for Probe<'_, E> {
         // Hashing is the only way to the number in a `Discriminant`.
         let mut low_byte = LowByte(0);
         core::mem::discriminant(self.0).hash(&mut low_byte);
-        low_byte.0
+        low_byte.finish() as u8
     }
 }
 

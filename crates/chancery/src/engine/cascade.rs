@@ -165,13 +165,14 @@ impl Plan {
             if rerun {
                 node.flag(Flags::RERUN);
             }
-            match (at_wake, is_target) {
-                (true, true) if node.wish() != Wish::ON => node.set_wish(Wish::AT_WAKE),
-                (true, _) => {}
-                (false, true) => node.set_wish(Wish::ON),
-                (false, false) if node.wish() == Wish::AT_WAKE => node.set_wish(Wish::ON),
-                (false, false) => node.set_wish(node.wish_when_awake(Traits::ANY).max(node.wish())),
-            }
+            let wish = node.wish();
+            node.set_wish(match (at_wake, is_target) {
+                (true, true) if !wish.allows_running() => Wish::AT_WAKE,
+                (true, true) if wish != Wish::ON => Wish::IDLE_UNTIL_WAKE,
+                (true, _) => wish,
+                (false, _) if is_target || wish.is_on_at_wake(Traits::ANY) => Wish::ON,
+                (false, _) => node.wish_when_awake(Traits::ANY).max(wish),
+            });
             self.shared.list(node);
             // It stays up, so its other dependents are nothing to this call.
             if !is_target && node.signals(Signals::UP) && !node.flagged(Flags::RERUN) {

@@ -45,6 +45,12 @@ impl TaskNode {
         self.phase() != Phase::Failed || self.wish().allows_running() && !self.is(Traits::OPTIONAL)
     }
 
+    /// A call returns one fault, and a failure to start must not hide a node that is stuck.
+    #[inline(always)]
+    fn is_worse_than(&self, other: &Self) -> bool {
+        self.phase() == Phase::Stuck && other.phase() != Phase::Stuck
+    }
+
     pub(crate) fn own_blame(&self) -> Blame {
         self.blame(self.handle.fault.get())
     }
@@ -66,7 +72,7 @@ impl Plan {
                 answered = Intent::ASKED;
                 shared.take_note(GraphNotes::ASKED);
             }
-            let (mut culprit, mut all_signals) = (None, Signals::empty());
+            let (mut culprit, mut all_signals) = (None::<&TaskNode>, Signals::empty());
             // Backward, so that the fault of the earliest node is the one that remains.
             for node in self.all().rev() {
                 let signals = node.handle.signals.get();
@@ -75,6 +81,7 @@ impl Plan {
                 if signals.contains(Signals::AT_FAULT)
                     && node.claim_fault()
                     && !signals.contains(Signals::EXCUSED)
+                    && !culprit.is_some_and(|later| later.is_worse_than(node))
                 {
                     culprit = Some(node);
                 }
@@ -105,7 +112,7 @@ impl Plan {
             #[cfg(feature = "control")]
             Verb::Deactivate => barred != Some(FaultCode::DISABLED),
             #[cfg(feature = "control")]
-            Verb::Activate if node.wish() == Wish::AT_WAKE => return Poll::Ready(Ok(())),
+            Verb::Activate if node.wish().is_on_at_wake(Traits::ANY) => return Poll::Ready(Ok(())),
             Verb::Restart => barred.is_some(),
             // A profile that leaves the node out withdraws the wish without barring it.
             _ => barred.is_some() || node.wish() == Wish::IDLE,
@@ -116,7 +123,7 @@ impl Plan {
         if self.shared.has_work() {
             return Poll::Pending;
         }
-        let mut fault = None;
+        let mut culprit: Option<&TaskNode> = None;
         let mut settled = true;
         for other in affected.iter().map(|id| self.node(id)) {
             if other.signals(Signals::TRANSIT) || !verb.stops() && self.is_next_in_line(other) {
@@ -127,10 +134,12 @@ impl Plan {
             if other.signals(Signals::AT_FAULT)
                 && (phase == Phase::Stuck || !verb.stops())
                 && other.claim_fault()
+                && culprit.is_none_or(|earlier| other.is_worse_than(earlier))
             {
-                fault = fault.or(Some(other.own_blame()));
+                culprit = Some(other);
             }
         }
+        let fault = culprit.map(TaskNode::own_blame);
         if verb.stops() {
             let shrinks = verb == Verb::Stop && node.is(Traits::SPARE);
             let down =

@@ -71,7 +71,8 @@ impl<W: World> Engine<W> {
         }
         if changed.intersects(Outlook::DEMANDS | Outlook::INSISTS) {
             for dependency in plan.some(node.spec.dependencies()) {
-                if dependency.wish() == Wish::IDLE || dependency.signals(Signals::TRANSPARENT) {
+                let idle = matches!(dependency.wish(), Wish::IDLE | Wish::IDLE_UNTIL_WAKE);
+                if idle || dependency.signals(Signals::TRANSPARENT) {
                     self.shared.list(dependency);
                 }
             }

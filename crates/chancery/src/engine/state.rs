@@ -89,6 +89,8 @@ impl Wish {
     /// A spare member that its pool may start.
     pub(crate) const STANDBY: Self = Self(9);
     pub(crate) const ON: Self = Self(10);
+    /// Activated while asleep, after `start_node` on a dependent had let it run if needed.
+    pub(crate) const IDLE_UNTIL_WAKE: Self = Self(11);
 
     #[inline(always)]
     pub(super) const fn bits(self) -> u8 {
@@ -103,6 +105,12 @@ impl Wish {
     #[inline(always)]
     pub(crate) fn is_spared(self) -> bool {
         self.0 & Self::SPARED.0 != 0
+    }
+
+    /// Whether the next bring-up makes it `ON`, whatever its mode.
+    #[inline(always)]
+    pub(crate) fn is_on_at_wake(self, graph: u32) -> bool {
+        self == Self::AT_WAKE || Traits::ON_DEMAND.any_in(graph) && self == Self::IDLE_UNTIL_WAKE
     }
 
     #[inline(always)]

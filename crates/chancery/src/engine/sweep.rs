@@ -66,7 +66,7 @@ impl Plan {
             let overruled = present.is_spared() && wish != node.wish_when_awake(Traits::ANY);
             node.set_wish(match overruled {
                 true => wish,
-                false => present.woken_to(wish),
+                false => present.woken_to(Traits::ANY, wish),
             });
             node.retry_if_failed();
             self.shared.list(node);
@@ -89,7 +89,7 @@ impl TaskNode {
                 (Wish::SPARED, false)
             }
             Sweep::Teardown => (
-                present.put_to_sleep(),
+                present.put_to_sleep(TRAITS),
                 self.phase() == Phase::Running
                     && handle.holders.get() != 0
                     && self.follows(TRAITS).is_empty(),
@@ -121,12 +121,15 @@ impl TaskNode {
         if Traits::may_fail(graph) {
             self.retry_if_failed();
         }
-        present.woken_to(match self.wish_when_awake(graph) {
-            Wish::ON => Wish::ON,
-            // An activation outlasts a bring-up, but a profile's choice does not.
-            wish if after_profile && !self.is(Traits::MEMBER) => wish,
-            wish => wish.max(present),
-        })
+        present.woken_to(
+            graph,
+            match self.wish_when_awake(graph) {
+                Wish::ON => Wish::ON,
+                // An activation outlasts a bring-up, but a profile's choice does not.
+                wish if after_profile && !self.is(Traits::MEMBER) => wish,
+                wish => wish.max(present),
+            },
+        )
     }
 
     pub(super) fn retry_if_failed(&self) {
@@ -137,17 +140,19 @@ impl TaskNode {
 }
 
 impl Wish {
-    fn put_to_sleep(self) -> Self {
-        match self {
-            Self::AT_WAKE => self,
-            _ => Self::ASLEEP,
+    #[inline(always)]
+    fn put_to_sleep(self, graph: u32) -> Self {
+        match self.is_on_at_wake(graph) {
+            true => Self::AT_WAKE,
+            false => Self::ASLEEP,
         }
     }
 
-    fn woken_to(self, wish: Self) -> Self {
+    #[inline(always)]
+    fn woken_to(self, graph: u32, wish: Self) -> Self {
         match self {
             _ if self.is_spared() => Self::REJOINING,
-            Self::AT_WAKE => Self::ON,
+            _ if self.is_on_at_wake(graph) => Self::ON,
             _ => wish,
         }
     }

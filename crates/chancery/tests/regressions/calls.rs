@@ -1,4 +1,7 @@
-use chancery::{ControlOp, State, Supervisor, TaskNode, request_control, supervisor_graph};
+use chancery::{
+    Cause, ControlCommand, ControlOp, State, Supervisor, TaskNode, request_control,
+    supervisor_graph,
+};
 use chancery_sim::Sim;
 use embassy_futures::select::select;
 use embassy_time::Timer;
@@ -257,4 +260,53 @@ async fn a_call_that_left_a_dependent_held_does_not_excuse_its_failure_to_start(
     Timer::after_secs(1).await;
     UPLOAD.set_disabled(false);
     sim.settle().await;
+}
+
+#[chancery_sim::test]
+async fn an_activation_in_a_sleep_leaves_a_needed_node_running_until_wake(sim: Sim) {
+    supervisor_graph! {
+        node RADIO = OnDemand, task: serve;
+        node BEACON = OnDemand, deps: [RADIO], task: serve;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start_node(&BEACON, sim.spawner()).await.unwrap();
+    let command = ControlCommand {
+        node: &RADIO,
+        op: ControlOp::Activate,
+    };
+    supervisor
+        .try_apply_control(command, sim.spawner())
+        .await
+        .unwrap();
+    sim.settle().await;
+    assert!(RADIO.is_running() && BEACON.is_running());
+
+    supervisor.stop_node(&BEACON).await;
+    sim.settle().await;
+    assert!(!RADIO.is_running());
+    supervisor.teardown().await;
+    supervisor.start(sim.spawner()).await.unwrap();
+    assert!(RADIO.is_running());
+}
+
+#[chancery_sim::test]
+async fn a_failure_to_start_does_not_hide_a_stuck_node(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node RADIO = OnDemand, deps: [BUS], task: radio;
+        node DISPLAY = Terminate, deps: [BUS], task: display;
+        profile UPLOAD = [RADIO];
+    }
+    async fn radio(_: &'static TaskNode) -> Result<(), u8> {
+        Err(1)
+    }
+    async fn display(_: &'static TaskNode) {
+        core::future::pending::<()>().await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    let fault = supervisor.try_enter(&UPLOAD).await.unwrap_err();
+    assert_eq!((fault.node, fault.cause), (&DISPLAY, Cause::AckTimeout));
 }

@@ -208,7 +208,7 @@ async fn a_call_answers_for_the_dependents_of_a_node_that_detaches_itself(sim: S
 #[chancery_sim::test]
 async fn a_profile_answers_for_what_a_spared_node_needs(sim: Sim) {
     supervisor_graph! {
-        node BUS = Terminate, task: bus, reports_ready;
+        node BUS = OnDemand, task: bus, reports_ready;
         node POWER = Terminate, deps: [BUS], task: power;
         profile QUIET = [POWER];
     }
