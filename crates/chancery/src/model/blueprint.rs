@@ -134,6 +134,13 @@ impl Blueprint {
         self
     }
 
+    /// The profile's node, and what it needs that demand would not start.
+    pub(super) fn profile_ids(&self) -> Vec<u8> {
+        let needed = |id: u8| self.profile.is_some_and(|named| self.needs(named, id));
+        let chosen = |&id: &u8| self.profile == Some(id) || needed(id) && !self.can_be_leased(id);
+        self.ids().filter(chosen).collect()
+    }
+
     pub(super) fn ids(&self) -> core::ops::Range<u8> {
         0..self.shape.len() as u8
     }

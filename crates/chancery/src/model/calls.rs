@@ -13,11 +13,12 @@ use crate::{ElasticPool, Pool, PoolAction, PoolStats, ScaleAction, ScalingPolicy
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Call {
     Start,
+    RespawnTerminate,
+    ResumePausable,
     Teardown,
     /// By this node's worker.
     TeardownBy(u8),
-    /// The profile of this node.
-    Enter(u8),
+    Enter,
     StartNode(u8),
     StopNode(u8),
     Restart(u8),
@@ -25,6 +26,7 @@ pub(super) enum Call {
     Deactivate(u8),
     /// Takes a lease without waiting for the node, or drops the one that is held.
     ToggleLease(u8),
+    ToggleDisabled(u8),
     Grow,
     Shrink,
 }
@@ -43,7 +45,7 @@ impl Call {
 
     fn goal(self) -> Goal {
         match self {
-            Self::Enter(_) => Goal::profile(0),
+            Self::Enter => Goal::profile(0),
             _ => self.sweep().goal(),
         }
     }
@@ -51,6 +53,8 @@ impl Call {
     fn sweep(self) -> Sweep {
         match self {
             Self::Teardown => Sweep::Teardown,
+            Self::RespawnTerminate => Sweep::RespawnTerminate,
+            Self::ResumePausable => Sweep::ResumePausable,
             _ => Sweep::Start,
         }
     }
@@ -63,7 +67,7 @@ pub(super) struct Pending {
     affected: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Want {
     #[default]
     Down,
@@ -98,8 +102,12 @@ impl Scene<'_> {
     pub(super) fn call(&mut self, call: Call) {
         let plan = self.rig.plan;
         let mut affected = NodeSet::default();
+        // It is in the half that has not been woken.
+        let target_sleeps =
+            (call.request()).is_some_and(|(_, id)| plan.node(id).wish().is_asleep());
         match (call, call.request()) {
             (Call::ToggleLease(id), _) => return self.toggle_lease(id),
+            (Call::ToggleDisabled(id), _) => return self.toggle_disabled(id),
             (Call::Grow, _) => return self.scale(ScaleAction::Grow),
             (Call::Shrink, _) => return self.scale(ScaleAction::Shrink),
             (_, Some((_, id))) if plan.node(id).is_aloof() => return,
@@ -109,15 +117,21 @@ impl Scene<'_> {
                 self.task(id).was_aloof = true;
                 return self.call(Call::Teardown);
             }
-            (Call::Enter(id), _) => plan.select(call.goal(), &[id]),
+            (Call::Enter, _) => plan.select(call.goal(), &self.rig.graph.profile_ids()),
             (Call::Restart(id), _) if plan.bar(plan.node(id)).is_some() => return,
             (_, Some((verb, id))) => plan.request_and_follow(verb, plan.node(id), &mut affected),
             (_, None) => (plan.sweep)(plan, call.sweep(), 0),
         }
-        self.rig.graph.ids().for_each(|id| self.account(call, id));
+        self.rig
+            .graph
+            .ids()
+            .for_each(|id| self.account(call, id, target_sleeps));
         if call.request().is_none() {
             self.outside.awake = call != Call::Teardown;
-            self.outside.in_profile = matches!(call, Call::Enter(_));
+            self.outside.in_profile = call == Call::Enter;
+        }
+        if call == Call::ResumePausable {
+            return self.let_calls_look();
         }
         let affected = affected.iter().map(|id| 1 << id).sum();
         let free = self.outside.calls.iter_mut().find(|it| it.is_none());
@@ -127,7 +141,7 @@ impl Scene<'_> {
     }
 
     /// What the documentation says that `call` asks of node `id`.
-    fn account(&mut self, call: Call, id: u8) {
+    fn account(&mut self, call: Call, id: u8, target_sleeps: bool) {
         let (graph, awake) = (&self.rig.graph, self.outside.awake);
         let aloof = self.rig.plan.node(id).is_aloof();
         let task = &mut self.outside.tasks[usize::from(id)];
@@ -140,13 +154,21 @@ impl Scene<'_> {
             true => Want::Up,
             false => usual,
         };
+        let reached = match call {
+            Call::RespawnTerminate => !graph.is(id, Traits::PAUSE),
+            Call::ResumePausable => graph.is(id, Traits::PAUSE | Traits::ON_DEMAND),
+            _ => call == Call::Start,
+        };
         match call {
-            Call::Start if self.outside.in_profile && !graph.is(id, Traits::MEMBER) => {
+            _ if reached && self.outside.in_profile && !graph.is(id, Traits::MEMBER) => {
                 wanted.want = usual;
             }
-            Call::Start => (wanted.want, wanted.at_wake) = (woken, false),
-            Call::Enter(chosen) => {
-                let up = core::mem::take(&mut wanted.at_wake) || chosen == id;
+            _ if reached => (wanted.want, wanted.at_wake) = (woken, false),
+            Call::Enter if graph.profile_ids().contains(&id) && graph.is(id, Traits::MEMBER) => {
+                (wanted.want, wanted.at_wake) = (woken, false);
+            }
+            Call::Enter => {
+                let up = core::mem::take(&mut wanted.at_wake) || graph.profile_ids().contains(&id);
                 wanted.want = if up { Want::Up } else { Want::IfNeeded };
             }
             Call::Teardown => wanted.want = Want::Down,
@@ -159,23 +181,41 @@ impl Scene<'_> {
             Call::Deactivate(target) if graph.are_peers(target, id) => {
                 task.doomed |= !task.is_down() && !aloof;
                 (wanted.disabled, wanted.at_wake) = (true, false);
-                if wanted.want != Want::Down {
-                    wanted.want = if awake { usual } else { Want::Down };
-                }
+                wanted.want = wanted.want.min(if awake { usual } else { Want::Down });
             }
             Call::StartNode(target) | Call::Activate(target)
                 if !aloof && (graph.are_peers(target, id) || graph.needs(target, id)) =>
             {
                 wanted.disabled = false;
-                if awake || call == Call::StartNode(target) {
+                if awake && !target_sleeps || call == Call::StartNode(target) {
                     wanted.want = if id == target { Want::Up } else { woken };
                     wanted.at_wake = false;
                 } else {
                     wanted.at_wake |= id == target && wanted.want != Want::Up;
+                    self.outside.unattended = true;
                 }
+            }
+            // A pool has one flag for all its members.
+            Call::StartNode(target) | Call::Activate(target)
+                if graph.are_peers(target, id) || graph.needs(target, id) =>
+            {
+                let mut peers = graph.ids().filter(|&peer| graph.are_peers(peer, id));
+                wanted.disabled &= peers.all(|peer| self.rig.plan.node(peer).is_aloof());
             }
             _ => {}
         }
+    }
+
+    fn toggle_disabled(&mut self, id: u8) {
+        let (graph, disabled) = (
+            &self.rig.graph,
+            !self.outside.wanted[usize::from(id)].disabled,
+        );
+        self.rig.plan.node(id).set_disabled(disabled);
+        for peer in graph.ids().filter(|&peer| graph.are_peers(id, peer)) {
+            self.outside.wanted[usize::from(peer)].disabled = disabled;
+        }
+        self.let_calls_look();
     }
 
     fn toggle_lease(&mut self, id: u8) {
@@ -224,6 +264,8 @@ impl Scene<'_> {
                 self.check_result(pending.call, result);
                 // A call returns one fault, and so answers for whatever else it asked for.
                 self.outside.unattended |= result.is_err();
+                // It does not wait for a detached node, nor for what that one holds up.
+                self.outside.unattended |= self.outside.tasks.iter().any(|task| task.was_aloof);
                 if result.is_err_and(|blame| blame.code == FaultCode::ACK_TIMEOUT) {
                     (self.outside.tasks.iter_mut()).for_each(|task| task.unanswered = false);
                 }

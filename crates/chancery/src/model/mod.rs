@@ -3,8 +3,8 @@
 //! A state is a graph's RAM and what surrounds it. A step loads that into a real
 //! [`Plan`](crate::plan::Plan), and runs the engine, a call or one poll of a task. A history begins
 //! with `start`, and has a bounded number of *disturbances*: a call, a dropped call, something that
-//! a worker does unasked, a spell of being detached, or a timer that fires while other work is
-//! ready. All other steps are unbounded, and are taken in every order.
+//! a worker does unasked, a spell of being detached or not ready, or a timer that fires while other
+//! work is ready. All other steps are unbounded, and are taken in every order.
 
 mod blueprint;
 mod calls;
@@ -117,7 +117,7 @@ fn every_small_graph_keeps_the_promises() {
         &drawn(4, 1, rng),
         2,
     );
-    for (nodes, draws, disturbances) in [(2, 60, 2), (3, 4, 2), (4, 6, 1)] {
+    for (nodes, draws, disturbances) in [(2, 60, 2), (2, 4, 3), (3, 4, 2), (4, 6, 1)] {
         let title = std::format!("{nodes} nodes, `after:` or a profile");
         check_all(&title, &drawn_with_extras(nodes, draws, rng), disturbances);
     }

@@ -41,11 +41,8 @@ impl Scene<'_> {
     /// has yet to be ready, or whose slot is about to be filled or emptied.
     pub(super) fn is_passed(&self, node: &TaskNode) -> bool {
         let unready = match node.phase() {
-            Phase::Starting => node.is(Traits::REPORTS_READY | Traits::OWNS_SLOTS),
-            Phase::Stopping | Phase::Stuck => {
-                node.is(Traits::OWNS_SLOTS) || node.flagged(Flags::NOT_READY)
-            }
-            _ => false,
+            Phase::Starting | Phase::Stopping | Phase::Stuck if node.is(Traits::OWNS_SLOTS) => true,
+            phase => phase.is_active() && node.flagged(Flags::NOT_READY),
         };
         node.is_aloof() && !unready
     }
@@ -117,6 +114,11 @@ impl Scene<'_> {
         if node.is(Traits::SPARE) {
             return;
         }
+        // Those that began while it was detached do not rest on a run that was paused or ending.
+        let task = *self.task(node.id);
+        if task.was_passed && (task.is_down() || node.handle.link.get().is_ordered(Order::Drop)) {
+            return;
+        }
         let rig = self.rig;
         for dependent in rig.plan.all().filter(|it| rig.graph.needs(it.id, node.id)) {
             let launched = matches!(
@@ -138,12 +140,14 @@ impl Scene<'_> {
     pub(super) fn check_handle(&mut self, node: &TaskNode) {
         let mut providers = self.rig.plan.some(self.rig.slot.owners);
         let unseen = providers.any(|provider| self.task(provider.id).unrecorded);
-        let sound = !self.task(node.id).stale || unseen;
+        let task = *self.task(node.id);
+        let sound = !task.stale || unseen || task.was_aloof;
         self.require(sound, Promise::NothingLost, "resumed on a dead handle");
     }
 
     pub(super) fn check_fatal(&mut self, node: &TaskNode) {
-        let due = self.task(node.id).unanswered && node.last_fault().is_some();
+        let task = *self.task(node.id);
+        let due = (task.unanswered || task.was_aloof) && node.last_fault().is_some();
         self.require(due, Promise::FailureIsHeard, "fatal with no cause");
     }
 
@@ -234,6 +238,9 @@ impl Scene<'_> {
                 true => !self.is_passed(other),
                 // Dependents need the pool, not a spare member.
                 false if other != node && other.is(Traits::SPARE) => wanted(other.id).is_barred(),
+                false if other != node && other.is_running() && other.flagged(Flags::NOT_READY) => {
+                    true
+                }
                 false => wanted(other.id).is_barred() || self.state(other.id) == State::Failed,
             });
         // A pool may let a spare member go at any time.
@@ -260,11 +267,12 @@ impl Scene<'_> {
         let true_to_life = match status.reason {
             None => status.state == State::Running,
             Some(Reason::Disabled) => wanted.disabled,
-            Some(Reason::Asleep) => !self.outside.awake,
+            Some(Reason::Asleep) => !self.outside.awake || wanted.want == Want::Down,
             Some(Reason::StoppedOnRequest) => wanted.want == Want::Down,
             Some(Reason::NotNeeded) => wanted.want != Want::Up || node.is(Traits::SPARE),
             Some(Reason::WaitingFor(other)) => self.rig.graph.needs(node.id, other.id),
             Some(Reason::Fault(cause)) => status.last_fault == Some(cause),
+            Some(Reason::NotReady) => node.flagged(Flags::NOT_READY),
             Some(Reason::Finished) => status.state != State::Running,
             Some(_) => false,
         };

@@ -126,7 +126,8 @@ impl NodeRam {
             deadline = Clock::remaining(node.handle.deadline.get(), now as u32) as u8;
         }
         if let Some(recovery) = rig.plan.recovery(node) {
-            bytes[STREAK] = recovery.streak.get() as u8;
+            // From there on, a rig's back-off is at its longest and its restarts are used up.
+            bytes[STREAK] = recovery.streak.get().min(2) as u8;
             if node.phase().is_running() && bytes[STREAK] != 0 {
                 let stable = node.spec.clauses.longest_backoff;
                 uptime = recovery.uptime(now).min(stable.into()) as u8;

@@ -17,6 +17,7 @@ use super::rig::Rig;
 use super::tasks::{Run, Whim};
 use super::world::{Outside, Scene};
 use crate::TaskNode;
+use crate::handle::Flags;
 use crate::plan::Traits;
 
 const PROPERTY: &str = "every promise is kept";
@@ -46,14 +47,17 @@ enum Action {
     Detach(u8),
     /// Undoes a `Detach`, as part of the same disturbance.
     Attach(u8),
+    ClearReady(u8),
+    /// Undoes a `ClearReady` likewise.
+    SetReady(u8),
 }
 
 impl Action {
     fn disturbs(self) -> bool {
-        use Action::{Attach, BecomeReady, Poll, Reconcile, Sleep};
+        use Action::{Attach, BecomeReady, Poll, Reconcile, SetReady, Sleep};
         !matches!(
             self,
-            Reconcile | Poll(_) | BecomeReady(_) | Sleep | Attach(_)
+            Reconcile | Poll(_) | BecomeReady(_) | Sleep | Attach(_) | SetReady(_)
         )
     }
 }
@@ -114,16 +118,30 @@ impl Scene<'_> {
         if graph.having(Traits::MEMBER).next().is_some() {
             actions.extend([Call::Grow, Call::Shrink].map(Action::Call));
         }
-        actions.extend(graph.profile.map(|id| Action::Call(Call::Enter(id))));
+        if graph.having(Traits::PAUSE).next().is_some() {
+            actions.extend([Call::RespawnTerminate, Call::ResumePausable].map(Action::Call));
+        }
+        actions.extend(graph.profile.and(Some(Action::Call(Call::Enter))));
         let waiting = self.outside.calls.iter().flatten().count();
         actions.extend((0..waiting).map(Action::DropCall));
         for node in self.rig.plan.all() {
-            use Call::{Activate, Deactivate, Restart, StartNode, StopNode};
+            use Call::{Activate, Deactivate, Restart, StartNode, StopNode, ToggleDisabled};
             let id = node.id;
-            let calls = [StartNode, StopNode, Restart, Activate, Deactivate];
+            let calls = [
+                StartNode,
+                StopNode,
+                Restart,
+                Activate,
+                Deactivate,
+                ToggleDisabled,
+            ];
             actions.extend(calls.map(|call| Action::Call(call(id))));
             if graph.can_be_leased(id) {
                 actions.push(Action::Call(Call::ToggleLease(id)));
+            }
+            if self.outside.tasks[usize::from(id)].run == Run::Up && !node.flagged(Flags::NOT_READY)
+            {
+                actions.push(Action::ClearReady(id));
             }
             if !node.is_detached() {
                 actions.push(Action::Detach(id));
@@ -158,6 +176,8 @@ impl Scene<'_> {
                 self.task(id).unanswered = false;
                 plan.node(id).set_detached(true);
             }
+            Action::ClearReady(id) => plan.node(id).clear_ready(),
+            Action::SetReady(id) => plan.node(id).set_ready(),
             Action::Attach(id) => plan.node(id).set_detached(false),
         }
     }
@@ -190,8 +210,11 @@ impl Model for Search {
         if may_disturb {
             scene.add_disturbances(actions);
         }
-        let detached = self.rig.plan.all().filter(|node| node.is_detached());
-        actions.extend(detached.map(|node| Action::Attach(node.id)));
+        for (node, task) in self.rig.plan.all().zip(state.outside.tasks) {
+            let unready = task.run == Run::Up && node.flagged(Flags::NOT_READY);
+            actions.extend(unready.then_some(Action::SetReady(node.id)));
+            actions.extend(node.is_detached().then_some(Action::Attach(node.id)));
+        }
     }
 
     fn next_state(&self, state: &State, action: Action) -> Option<State> {
