@@ -33,6 +33,12 @@ impl Errors {
 /// Below this Jaro similarity a suggestion is more likely to mislead than to help.
 const MIN_SIMILARITY: f64 = 0.7;
 
+/// Jaro sees no swapped letters in a word of three, where one slip is worth as much as any other.
+fn similarity(word: &str, known: &str) -> f64 {
+    let one_slip = known.len() >= 3 && strsim::osa_distance(word, known) == 1;
+    strsim::jaro(word, known).max(if one_slip { 0.75 } else { 0.0 })
+}
+
 /// "did you mean ..?" with the candidate most like `word`, or the fallback advice if none is near.
 pub(crate) fn suggestion(
     word: &str,
@@ -42,7 +48,7 @@ pub(crate) fn suggestion(
     let word = word.to_lowercase();
     let nearest = candidates
         .into_iter()
-        .map(|known| (strsim::jaro(&word, &known.as_ref().to_lowercase()), known))
+        .map(|known| (similarity(&word, &known.as_ref().to_lowercase()), known))
         .filter(|(similarity, _)| *similarity > MIN_SIMILARITY)
         .min_by(|(left, _), (right, _)| right.total_cmp(left));
     match nearest {

@@ -53,7 +53,7 @@ pub(super) fn helpers() -> TokenStream {
 
         #[diagnostic::on_unimplemented(
             message = "wrong number of parameters: this function has {__COUNT}, and the graph passes {__PASSED}",
-            label = "list the resources that it takes in `resources: [NAME: Type]`, or change its parameters",
+            label = "its parameters must be the node, then those in `resources: [NAME: Type]`, then any given here",
             note = "`task: f(a, b)` passes the node (unless it has `cancel`), each of its `resources:`, then `a, b`",
             note = "`spawn: f(a, b)` passes the node, then `a, b`"
         )]

@@ -1,0 +1,6 @@
+chancery::supervisor_graph! {
+    node NET = Terminate;
+    node APP = Terminate, deps: [NTE];
+}
+
+fn main() {}
