@@ -171,10 +171,13 @@ impl<W: World> Engine<W> {
             self.may_act = false;
         }
         if top.is_none() {
-            if !Self::uses(Traits::TETHERED)
+            while !Self::uses(Traits::TETHERED)
                 && let Some(node) = news.next(plan)
             {
-                return Some(node);
+                // A visit out of turn could make it transparent, and leave it on the wrong list.
+                if !node.signals(Signals::LISTED) {
+                    return Some(node);
+                }
             }
             list = &shared.ordinary;
             top = list.top();

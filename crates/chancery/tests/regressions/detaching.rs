@@ -231,3 +231,30 @@ async fn a_profile_answers_for_what_a_spared_node_needs(sim: Sim) {
     sim.advance(Duration::from_secs(1)).await;
     assert_eq!(supervisor.try_enter(&QUIET).await.unwrap_err().node, &BUS);
 }
+
+#[chancery_sim::test]
+async fn order_holds_through_a_node_that_is_detached_as_its_dependency_comes_up(sim: Sim) {
+    supervisor_graph! {
+        on_event: check;
+        node BUS = Terminate, task: serve;
+        node LINK = Terminate, deps: [BUS], task: link, reports_ready;
+        node SETUP = Terminate, deps: [LINK], task: serve;
+        node APP = Terminate, deps: [SETUP], task: serve;
+    }
+    fn check(event: Event) {
+        if event.node == &LINK && event.state == State::Stopping {
+            assert_eq!(APP.status().state, State::Stopped);
+        }
+    }
+    async fn link(node: &'static TaskNode) {
+        Timer::after_millis(1).await;
+        SETUP.set_detached(true);
+        BUS.set_detached(false);
+        node.set_ready();
+        serve(node).await;
+    }
+
+    BUS.set_detached(true);
+    Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
+    assert!(BUS.is_running() && APP.is_running());
+}
