@@ -143,6 +143,10 @@ impl<W: World> Engine<W> {
         if let Some(tether) = node.tether() {
             tether.refusals.set(if spawned { 0 } else { refusals + 1 });
         }
+        if Self::is(node, Traits::EXTERNAL) {
+            // Its task may be waiting for its turn.
+            self.world.wake(node, None);
+        }
         if spawned {
             return Step::wait(Phase::Starting);
         }

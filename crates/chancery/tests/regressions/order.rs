@@ -71,3 +71,30 @@ async fn a_worker_does_not_begin_without_its_dependency_while_a_follower_stops(s
     assert!(supervisor.try_start_node(&LOG, spawner).await.is_err());
     assert!(!*BEGUN.lock().unwrap());
 }
+
+#[chancery_sim::test]
+async fn the_applications_task_can_wait_for_each_of_its_turns(sim: Sim) {
+    supervisor_graph! {
+        node USB = Terminate, task: serve;
+        node SHELL = Terminate, deps: [USB], reports_ready;
+    }
+    static TURNS: Mutex<u32> = Mutex::new(0);
+    sim.spawn(async {
+        loop {
+            SHELL.wait_resume().await;
+            assert!(USB.is_running());
+            *TURNS.lock().unwrap() += 1;
+            SHELL.set_ready();
+            SHELL.wait_shutdown().await;
+            SHELL.ack_dropped();
+        }
+    });
+    sim.settle().await;
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.try_start(sim.spawner()).await.unwrap();
+    supervisor.try_restart(&USB).await.unwrap();
+    supervisor.try_teardown().await.unwrap();
+    supervisor.try_start(sim.spawner()).await.unwrap();
+    assert_eq!(*TURNS.lock().unwrap(), 3);
+}
