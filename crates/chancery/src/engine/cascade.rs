@@ -37,7 +37,7 @@ impl Plan {
     #[inline(never)]
     pub(crate) fn request(&self, verb: Verb, node: &TaskNode, affected: &mut NodeSet) {
         if node.is_aloof() {
-            return;
+            return self.keep_for_rejoining(verb, node);
         }
         match verb {
             Verb::Stop => self.stop(node, affected),
@@ -57,6 +57,14 @@ impl Plan {
         if !verb.stops() {
             self.add_dependents(affected);
             self.ask(affected);
+        }
+    }
+
+    /// A spared node is out of reach, but is disabled or enabled for when it rejoins.
+    fn keep_for_rejoining(&self, verb: Verb, node: &TaskNode) {
+        if !node.is_detached() && !matches!(verb, Verb::Stop | Verb::Restart) {
+            self.set_disabled(node, verb.stops());
+            self.peers(node).for_each(|peer| self.shared.list(peer));
         }
     }
 
@@ -156,6 +164,7 @@ impl Plan {
             }
             affected.extend(node.spec.dependencies());
             if node.is_aloof() {
+                self.keep_for_rejoining(Verb::Start, node);
                 return affected.remove(id);
             }
             self.set_disabled(node, false);

@@ -63,6 +63,8 @@ impl<W: World> Engine<W> {
         if phase > Phase::Starting {
             node.take_note(Intent::ASKED);
         }
+        // A teardown may be the cause, as it fails `acquire`, and the next bring-up tries again.
+        node.note(Intent::ASKED.when(node.wish().is_asleep() && !node.is_aloof()));
         if let Some(recovery) = self.recovery(node) {
             recovery.exited.set(false);
         }

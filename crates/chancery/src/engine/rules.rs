@@ -15,7 +15,7 @@ impl<W: World> Engine<W> {
     #[inline]
     pub(super) fn visit(&mut self, node: &'static TaskNode) -> Option<Signals> {
         let stance = self.stance(node);
-        if stance.has(Stance::ALOOF) && Self::rejoins(node, stance) {
+        if stance.has(Stance::ALOOF) && self.rejoins(node, stance) {
             return None;
         }
         let step = self.apply_rule(node, stance);
@@ -31,21 +31,28 @@ impl<W: World> Engine<W> {
     }
 
     /// Ends the exemption of a detached or spared node, if that is due.
-    fn rejoins(node: &TaskNode, stance: Stance) -> bool {
+    fn rejoins(&mut self, node: &'static TaskNode, stance: Stance) -> bool {
         // A failed node cannot manage itself, and its dependents must be told.
         let failing =
             Self::may_fail() && matches!(node.phase(), Phase::Failing | Phase::Discarding);
         if failing {
             node.unflag(Flags::DETACHED);
-            if node.wish() == Wish::SPARED {
+        }
+        match node.wish() {
+            Wish::SPARED if failing => {
                 node.set_wish(Wish::ASLEEP);
+                // Its restart would wait for a wake that may have been its own to make.
+                if !Self::is(node, Traits::OPTIONAL) {
+                    self.world.fatal(node);
+                }
             }
+            Wish::REJOINING if failing || !stance.has(Stance::UNSUPPORTED) => {
+                node.set_wish(node.wish_when_awake(W::TRAITS));
+                self.restart_watchdog(node);
+            }
+            _ => return failing,
         }
-        let awake = node.wish() == Wish::REJOINING && (failing || !stance.has(Stance::UNSUPPORTED));
-        if awake {
-            node.set_wish(node.wish_when_awake(W::TRAITS));
-        }
-        failing || awake
+        true
     }
 
     fn apply_rule(&mut self, node: &'static TaskNode, stance: Stance) -> Step {

@@ -123,7 +123,7 @@ packed_flags! {
     /// A node's [`Wish`], and the engine's notes on it.
     pub(crate) struct Intent {
         const WISH = 15;
-        /// A call wants it started, and answers for a failure to start.
+        /// A call answers for its failure: one that wants it started, or a teardown.
         const ASKED = 1 << 4;
         /// It has run, so it may be why one of its slots is empty.
         const HAS_RUN = 1 << 5;

@@ -110,7 +110,13 @@ impl Scene<'_> {
             (Call::ToggleDisabled(id), _) => return self.toggle_disabled(id),
             (Call::Grow, _) => return self.scale(ScaleAction::Grow),
             (Call::Shrink, _) => return self.scale(ScaleAction::Shrink),
-            (_, Some((_, id))) if plan.node(id).is_aloof() => return,
+            (_, Some((verb, id))) if plan.node(id).is_aloof() => {
+                plan.request(verb, plan.node(id), &mut affected);
+                if !plan.node(id).is_detached() && !matches!(verb, Verb::Stop | Verb::Restart) {
+                    self.account_disabled(id, verb.stops());
+                }
+                return;
+            }
             (Call::TeardownBy(id), _) => {
                 // No task here has an id to be known by, and a sweep treats the two alike.
                 plan.node(id).set_wish(Wish::SPARED);
@@ -200,21 +206,23 @@ impl Scene<'_> {
                 if graph.are_peers(target, id) || graph.needs(target, id) =>
             {
                 let mut peers = graph.ids().filter(|&peer| graph.are_peers(peer, id));
-                wanted.disabled &= peers.all(|peer| self.rig.plan.node(peer).is_aloof());
+                wanted.disabled &= peers.all(|peer| self.rig.plan.node(peer).is_detached());
             }
             _ => {}
         }
     }
 
-    fn toggle_disabled(&mut self, id: u8) {
-        let (graph, disabled) = (
-            &self.rig.graph,
-            !self.outside.wanted[usize::from(id)].disabled,
-        );
-        self.rig.plan.node(id).set_disabled(disabled);
+    fn account_disabled(&mut self, id: u8, disabled: bool) {
+        let graph = &self.rig.graph;
         for peer in graph.ids().filter(|&peer| graph.are_peers(id, peer)) {
             self.outside.wanted[usize::from(peer)].disabled = disabled;
         }
+    }
+
+    fn toggle_disabled(&mut self, id: u8) {
+        let disabled = !self.outside.wanted[usize::from(id)].disabled;
+        self.rig.plan.node(id).set_disabled(disabled);
+        self.account_disabled(id, disabled);
         self.let_calls_look();
     }
 

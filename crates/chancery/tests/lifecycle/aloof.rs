@@ -55,7 +55,8 @@ mod spared {
 
     supervisor_graph! {
         node BASE = Terminate, task: ready_after(100), reports_ready;
-        node POWER = Terminate, deps: [BASE], task: power, restart: on_failure, backoff: 1ms..1s;
+        node POWER = Terminate, deps: [BASE], task: power, restart: on_failure, backoff: 1ms..1s,
+            optional;
     }
 
     /// Its first run tears the graph down, 10 ms after it begins.
@@ -86,7 +87,7 @@ mod spared {
     }
 
     #[chancery_sim::test]
-    async fn one_that_fails_in_the_sleep_runs_again_at_wake(sim: Sim) {
+    async fn an_optional_one_that_fails_in_the_sleep_runs_again_at_wake(sim: Sim) {
         asleep(sim).await;
         sim.fail(&POWER);
         sim.settle().await;

@@ -5,5 +5,6 @@ mod detaching;
 mod order;
 mod pools;
 mod providers;
+mod sleep;
 mod status;
 mod support;
