@@ -23,6 +23,13 @@ impl Verb {
     }
 }
 
+impl TaskNode {
+    /// Whether it has had its turn to fill its slots, even if it holds its dependents just now.
+    fn has_provided(&self) -> bool {
+        self.signals(Signals::UP) || self.phase().is_running() || self.phase().is_finished()
+    }
+}
+
 impl Plan {
     /// [`Self::request`], for a call that waits: `affected` gets every node that may move.
     pub(crate) fn request_and_follow(&self, verb: Verb, node: &TaskNode, affected: &mut NodeSet) {
@@ -75,7 +82,7 @@ impl Plan {
             for slot in self.node(id).wiring().gates {
                 if let [provider] = *slot.owners
                     && !slot.state.is_filled()
-                    && self.node(provider).signals(Signals::UP)
+                    && self.node(provider).has_provided()
                 {
                     affected.insert(provider);
                 }

@@ -147,7 +147,7 @@ impl<W: World> Engine<W> {
                 let pauses = Self::is(consumer, Traits::PAUSE);
                 let in_reach = pauses && !consumer.is_aloof();
                 let dropping = link.is_ordered(Order::Drop);
-                if in_reach && (phase == Phase::Paused || link.is_acked() && !dropping) {
+                if in_reach && link.is_acked() && !dropping {
                     consumer.note(Intent::EVICTED);
                     plan.shared.list(consumer);
                     waiting = true;

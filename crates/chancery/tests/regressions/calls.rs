@@ -8,6 +8,14 @@ use embassy_time::Timer;
 
 use crate::support::{serve, stop_in_50_ms};
 
+async fn fail_at_boot(node: &'static TaskNode) -> Result<(), u8> {
+    if embassy_time::Instant::now().as_secs() == 0 {
+        return Err(1);
+    }
+    node.wait_shutdown().await;
+    Ok(())
+}
+
 #[chancery_sim::test]
 async fn starting_a_run_once_node_on_an_on_demand_one_succeeds(sim: Sim) {
     supervisor_graph! {
@@ -149,7 +157,10 @@ async fn a_teardown_under_a_waker_with_no_data_spares_no_node(sim: Sim) {
 #[chancery_sim::test]
 #[should_panic(expected = "modem: did not come up in time")]
 async fn starting_a_running_node_does_not_excuse_a_later_failure_to_start(sim: Sim) {
-    supervisor_graph! { node MODEM = Terminate, task: serve, reports_ready, start_timeout: 1s; }
+    supervisor_graph! {
+        node MODEM = Terminate, task: serve, reports_ready, start_timeout: 1s;
+        node BYSTANDER = Terminate, task: stop_in_50_ms;
+    }
 
     let supervisor = Supervisor::new(&GRAPH);
     sim.spawn(async {
@@ -157,6 +168,8 @@ async fn starting_a_running_node_does_not_excuse_a_later_failure_to_start(sim: S
         MODEM.set_ready();
     });
     supervisor.start(sim.spawner()).await.unwrap();
+    BYSTANDER.request_restart();
+    sim.settle().await;
     supervisor.start_node(&MODEM, sim.spawner()).await.unwrap();
     MODEM.request_restart();
     Timer::after_secs(2).await;
@@ -169,13 +182,6 @@ async fn a_call_during_a_back_off_does_not_excuse_a_later_failure_to_start(sim: 
         node BUS = Terminate, task: serve;
         node NET = Terminate, deps: [BUS], task: fail_at_boot, restart: on_failure, backoff: 1s..1s;
         node APP = Terminate, deps: [NET], task: serve, reports_ready, start_timeout: 1s;
-    }
-    async fn fail_at_boot(node: &'static TaskNode) -> Result<(), u8> {
-        if embassy_time::Instant::now().as_secs() == 0 {
-            return Err(1);
-        }
-        node.wait_shutdown().await;
-        Ok(())
     }
 
     let supervisor = Supervisor::new(&GRAPH);
@@ -309,4 +315,48 @@ async fn a_failure_to_start_does_not_hide_a_stuck_node(sim: Sim) {
     supervisor.start(sim.spawner()).await.unwrap();
     let fault = supervisor.try_enter(&UPLOAD).await.unwrap_err();
     assert_eq!((fault.node, fault.cause), (&DISPLAY, Cause::AckTimeout));
+}
+
+#[chancery_sim::test]
+#[should_panic(expected = "app: did not come up in time")]
+async fn no_call_answers_for_a_start_after_a_back_off_while_others_move(sim: Sim) {
+    supervisor_graph! {
+        node NET = Terminate, task: fail_at_boot, restart: on_failure, backoff: 1s..1s;
+        node APP = Terminate, deps: [NET], task: serve, reports_ready, start_timeout: 1s;
+        node BYSTANDER = Terminate, task: serve, reports_ready;
+    }
+
+    let _ = Supervisor::new(&GRAPH).start(sim.spawner()).await;
+}
+
+#[chancery_sim::test]
+async fn of_two_failures_to_start_a_call_returns_the_earlier_nodes(sim: Sim) {
+    supervisor_graph! {
+        node FIRST = Terminate, task: serve, reports_ready;
+        node SECOND = Terminate, task: serve, reports_ready;
+    }
+
+    let (supervisor, spawner) = (Supervisor::new(&GRAPH), sim.spawner());
+    assert_eq!(
+        supervisor.try_start(spawner).await.unwrap_err().node,
+        &FIRST
+    );
+}
+
+#[chancery_sim::test]
+async fn a_profile_does_not_wait_for_what_only_a_lease_needs(sim: Sim) {
+    supervisor_graph! {
+        node LOG = Terminate, task: serve;
+        node BUS = Terminate, task: serve, reports_ready;
+        node RADIO = OnDemand, deps: [BUS], task: serve;
+        profile NIGHT = [LOG];
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.attach(sim.spawner());
+    supervisor.enter(&NIGHT).await;
+    sim.spawn(RADIO.acquire());
+    sim.settle().await;
+    supervisor.try_enter(&NIGHT).await.unwrap();
+    assert_eq!(BUS.status().state, State::Starting);
 }

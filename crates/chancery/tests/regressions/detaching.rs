@@ -258,3 +258,40 @@ async fn order_holds_through_a_node_that_is_detached_as_its_dependency_comes_up(
     Supervisor::new(&GRAPH).start(sim.spawner()).await.unwrap();
     assert!(BUS.is_running() && APP.is_running());
 }
+
+#[chancery_sim::test]
+async fn a_call_on_a_detached_node_succeeds_and_does_nothing(sim: Sim) {
+    supervisor_graph! {
+        node ON = Terminate, task: serve;
+        node OFF = Terminate, task: serve, disabled;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    ON.set_detached(true);
+    OFF.set_detached(true);
+    supervisor.try_stop_node(&ON).await.unwrap();
+    supervisor
+        .try_start_node(&OFF, sim.spawner())
+        .await
+        .unwrap();
+    assert!(ON.is_running() && OFF.is_disabled());
+}
+
+#[chancery_sim::test]
+async fn a_follower_waits_for_a_node_that_comes_up_through_a_detached_one(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve, reports_ready;
+        node SETUP = Terminate, deps: [BUS], task: serve;
+        node LOG = Terminate, deps: [SETUP], task: serve;
+        node APP = Terminate, after: [LOG], task: serve;
+    }
+
+    SETUP.set_detached(true);
+    sim.spawn(Supervisor::new(&GRAPH).start(sim.spawner()));
+    sim.settle().await;
+    assert!(!APP.is_running());
+    BUS.set_ready();
+    sim.settle().await;
+    assert!(LOG.is_running() && APP.is_running());
+}

@@ -154,3 +154,32 @@ async fn a_provider_is_not_resumed_after_its_dependency_has_failed(sim: Sim) {
     sim.settle().await;
     assert_eq!(RESUMPTIONS.load(Relaxed), 0);
 }
+
+#[chancery_sim::test]
+async fn a_call_answers_for_a_spent_provider_that_was_not_ready_when_it_was_made(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node RADIO = Terminate, task: radio, provides: [DRIVER];
+        node NET = Terminate, deps: [BUS], task: net, resources: [DRIVER: consume u32];
+    }
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    async fn radio(node: &'static TaskNode) -> Result<(), u8> {
+        if RUNS.fetch_add(1, Relaxed) != 0 {
+            return Err(1);
+        }
+        DRIVER.provide(1);
+        serve(node).await;
+        Ok(())
+    }
+    async fn net(node: &'static TaskNode, _driver: u32) {
+        serve(node).await;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    RADIO.clear_ready();
+    sim.settle().await;
+    RADIO.set_ready();
+    let result = supervisor.try_start_node(&BUS, sim.spawner()).await;
+    assert_eq!(result.unwrap_err().node, &RADIO);
+}
