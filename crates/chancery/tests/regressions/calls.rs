@@ -360,3 +360,15 @@ async fn a_profile_does_not_wait_for_what_only_a_lease_needs(sim: Sim) {
     supervisor.try_enter(&NIGHT).await.unwrap();
     assert_eq!(BUS.status().state, State::Starting);
 }
+
+#[chancery_sim::test]
+async fn a_waiting_lease_still_answers_for_its_node_after_a_start_has_returned(sim: Sim) {
+    supervisor_graph! { node RADIO = OnDemand, task: serve, reports_ready; }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor.start(sim.spawner()).await.unwrap();
+    let lease = sim.spawn(RADIO.acquire());
+    sim.settle().await;
+    supervisor.start(sim.spawner()).await.unwrap();
+    assert_eq!(lease.await.unwrap_err().cause, Cause::StartTimeout);
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use chancery::{Event, Reason, State, Supervisor, TaskNode, supervisor_graph};
+use chancery::{DeferredShrink, Event, Reason, State, Supervisor, TaskNode, supervisor_graph};
 use chancery_sim::Sim;
 use embassy_futures::select::select;
 use embassy_time::{Duration, Timer};
@@ -294,4 +294,21 @@ async fn a_follower_waits_for_a_node_that_comes_up_through_a_detached_one(sim: S
     BUS.set_ready();
     sim.settle().await;
     assert!(LOG.is_running() && APP.is_running());
+}
+
+#[chancery_sim::test]
+async fn stopping_a_detached_spare_member_succeeds_and_does_nothing(sim: Sim) {
+    supervisor_graph! {
+        pool HTTP = [Terminate, OnDemand], task: serve,
+            policy: DeferredShrink::new(Duration::from_secs(1)), min: 1, max: 2;
+    }
+
+    let supervisor = Supervisor::new(&GRAPH);
+    supervisor
+        .start_node(&HTTP[1], sim.spawner())
+        .await
+        .unwrap();
+    HTTP[1].set_detached(true);
+    assert_eq!(supervisor.try_stop_node(&HTTP[1]).await, Ok(()));
+    assert!(HTTP[1].is_running());
 }

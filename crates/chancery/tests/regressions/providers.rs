@@ -183,3 +183,20 @@ async fn a_call_answers_for_a_spent_provider_that_was_not_ready_when_it_was_made
     let result = supervisor.try_start_node(&BUS, sim.spawner()).await;
     assert_eq!(result.unwrap_err().node, &RADIO);
 }
+
+#[chancery_sim::test]
+async fn a_call_does_not_return_the_older_failure_of_a_provider_that_it_leaves_alone(sim: Sim) {
+    supervisor_graph! {
+        node BUS = Terminate, task: serve;
+        node RADIO = Terminate, task: serve, provides: [DRIVER];
+        node NET = Terminate, deps: [BUS], task: net, resources: [DRIVER: consume u32];
+    }
+    async fn net(_: &'static TaskNode, _driver: u32) {}
+
+    let (supervisor, spawner) = (Supervisor::new(&GRAPH), sim.spawner());
+    assert_eq!(
+        supervisor.try_start(spawner).await.unwrap_err().node,
+        &RADIO
+    );
+    assert_eq!(supervisor.try_start_node(&BUS, spawner).await, Ok(()));
+}
