@@ -7,7 +7,7 @@ use chancery_sim::Sim;
 use embassy_futures::select::select;
 use embassy_time::{Duration, Timer};
 
-use crate::support::{serve, stop_in_50_ms};
+use crate::support::{serve, sleep_after_10_ms, stop_in_50_ms};
 
 async fn fail_after_10_ms(_: &'static TaskNode) -> Result<(), u8> {
     Timer::after_millis(10).await;
@@ -209,7 +209,7 @@ async fn a_call_answers_for_the_dependents_of_a_node_that_detaches_itself(sim: S
 async fn a_profile_answers_for_what_a_spared_node_needs(sim: Sim) {
     supervisor_graph! {
         node BUS = OnDemand, task: bus, reports_ready;
-        node POWER = Terminate, deps: [BUS], task: power;
+        node POWER = Terminate, deps: [BUS], task: sleep_after_10_ms(&GRAPH);
         profile QUIET = [POWER];
     }
     async fn bus(node: &'static TaskNode) -> Result<(), u8> {
@@ -219,11 +219,6 @@ async fn a_profile_answers_for_what_a_spared_node_needs(sim: Sim) {
         node.set_ready();
         serve(node).await;
         Ok(())
-    }
-    async fn power(node: &'static TaskNode) {
-        Timer::after_millis(10).await;
-        Supervisor::new(&GRAPH).teardown().await;
-        serve(node).await;
     }
 
     let supervisor = Supervisor::new(&GRAPH);

@@ -6,7 +6,7 @@ use chancery::{
 use chancery_sim::Sim;
 use embassy_time::{Duration, Timer};
 
-use crate::support::{serve, stop_in_50_ms};
+use crate::support::{serve, sleep_after_10_ms, stop_in_50_ms};
 
 #[chancery_sim::test]
 #[should_panic(expected = "power: returned error 1")]
@@ -24,12 +24,7 @@ async fn a_worker_that_fails_in_its_own_sleep_is_fatal_despite_its_policy(sim: S
 
 #[chancery_sim::test]
 async fn a_watchdog_does_not_count_the_sleep_that_its_node_was_spared(sim: Sim) {
-    supervisor_graph! { node POWER = Terminate, task: power, watchdog: 1s, optional; }
-    async fn power(node: &'static TaskNode) {
-        Timer::after_millis(10).await;
-        Supervisor::new(&GRAPH).teardown().await;
-        serve(node).await;
-    }
+    supervisor_graph! { node POWER = Terminate, task: sleep_after_10_ms(&GRAPH), watchdog: 1s, optional; }
 
     let supervisor = Supervisor::new(&GRAPH);
     supervisor.start(sim.spawner()).await.unwrap();
@@ -43,12 +38,7 @@ async fn a_watchdog_does_not_count_the_sleep_that_its_node_was_spared(sim: Sim) 
 
 #[chancery_sim::test]
 async fn a_request_for_a_spared_node_applies_at_wake(sim: Sim) {
-    supervisor_graph! { node POWER = Terminate, task: power; }
-    async fn power(node: &'static TaskNode) {
-        Timer::after_millis(10).await;
-        Supervisor::new(&GRAPH).teardown().await;
-        serve(node).await;
-    }
+    supervisor_graph! { node POWER = Terminate, task: sleep_after_10_ms(&GRAPH); }
 
     sim.spawn(async move { Supervisor::new(&GRAPH).run(sim.spawner()).await });
     sim.advance(Duration::from_secs(1)).await;
