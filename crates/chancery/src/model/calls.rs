@@ -163,6 +163,8 @@ impl Scene<'_> {
         let reached = match call {
             Call::RespawnTerminate => !graph.is(id, Traits::PAUSE),
             Call::ResumePausable => graph.is(id, Traits::PAUSE | Traits::ON_DEMAND),
+            // A pool that a profile needs is woken as by any bring-up.
+            Call::Enter => graph.is(id, Traits::MEMBER) && graph.profile_ids().contains(&id),
             _ => call == Call::Start,
         };
         match call {
@@ -170,9 +172,6 @@ impl Scene<'_> {
                 wanted.want = usual;
             }
             _ if reached => (wanted.want, wanted.at_wake) = (woken, false),
-            Call::Enter if graph.profile_ids().contains(&id) && graph.is(id, Traits::MEMBER) => {
-                (wanted.want, wanted.at_wake) = (woken, false);
-            }
             Call::Enter => {
                 let up = core::mem::take(&mut wanted.at_wake) || graph.profile_ids().contains(&id);
                 wanted.want = if up { Want::Up } else { Want::IfNeeded };
@@ -190,9 +189,14 @@ impl Scene<'_> {
                 wanted.want = wanted.want.min(if awake { usual } else { Want::Down });
             }
             Call::StartNode(target) | Call::Activate(target)
-                if !aloof && (graph.are_peers(target, id) || graph.needs(target, id)) =>
+                if graph.are_peers(target, id) || graph.needs(target, id) =>
             {
-                wanted.disabled = false;
+                // A pool has one flag for all its members.
+                let mut peers = graph.ids().filter(|&peer| graph.are_peers(peer, id));
+                wanted.disabled &= peers.all(|peer| self.rig.plan.node(peer).is_detached());
+                if aloof {
+                    return;
+                }
                 if awake && !target_sleeps || call == Call::StartNode(target) {
                     wanted.want = if id == target { Want::Up } else { woken };
                     wanted.at_wake = false;
@@ -200,13 +204,6 @@ impl Scene<'_> {
                     wanted.at_wake |= id == target && wanted.want != Want::Up;
                     self.outside.unattended = true;
                 }
-            }
-            // A pool has one flag for all its members.
-            Call::StartNode(target) | Call::Activate(target)
-                if graph.are_peers(target, id) || graph.needs(target, id) =>
-            {
-                let mut peers = graph.ids().filter(|&peer| graph.are_peers(peer, id));
-                wanted.disabled &= peers.all(|peer| self.rig.plan.node(peer).is_detached());
             }
             _ => {}
         }
